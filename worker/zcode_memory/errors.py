@@ -1,0 +1,25 @@
+"""The one exception that callers are meant to see."""
+
+import errno
+from typing import Any
+
+
+class CodedError(Exception):
+    """A failure with a code from the contract."""
+
+    def __init__(self, code: str, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.details = details
+
+
+def describe(error: Exception) -> str:
+    """One line for a person: what went wrong and, for a system error, on which path."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return str(error)
+
+
+def io_failure(error: OSError) -> CodedError:
+    return CodedError("io/failed", describe(error), errno=errno.errorcode.get(error.errno or 0, "unknown"))

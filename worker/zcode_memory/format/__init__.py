@@ -1,0 +1,1 @@
+"""The rules of the memory format. Nothing here touches the disk."""

@@ -1,0 +1,167 @@
+"""Editing single entries of MEMORY.md. Every other byte stays: people keep headings, prose and tables there."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from zcode_memory.errors import CodedError
+from zcode_memory.format import markdown
+from zcode_memory.format.names import INDEX
+from zcode_memory.format.text import decode, one_line, rewrite
+
+_ENTRY_LENGTH = 200
+_MIN_HOOK_LENGTH = 80
+
+_LOCAL_FILE = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)(.*\.md)(?:#.*)?", re.IGNORECASE | re.DOTALL)
+_ITEM_START = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?[*_]{0,3}")
+_HOOK = re.compile(r"\s*(?:[—–:：-].*)?")
+_SEPARATORS = ";,·/、，；"
+
+
+class Entry(NamedTuple):
+    line: int
+    name: str
+    link: markdown.Link
+
+
+class Removal(NamedTuple):
+    """How one line lost an entry, so that it can be put back."""
+
+    line: int
+    before: str
+    after: str | None
+
+
+def entry_line(name: str, description: str) -> str:
+    title = re.sub(r"[\\\[\]`<]", r"\\\g<0>", one_line(name[:-3].rpartition("/")[2], _ENTRY_LENGTH))
+    path = re.sub(r"[\s\x00-\x1f\x7f()<>&`:]|%(?=[0-9A-Fa-f]{2})", lambda match: quote(match[0]), name)
+    return _with_hook(f"- [{title}]({path})", description)
+
+
+def _with_hook(start: str, description: str) -> str:
+    hook = one_line(description, max(_MIN_HOOK_LENGTH, _ENTRY_LENGTH - len(start) - 3))
+    # A link in the hook would count as a second entry.
+    return f"{start} — {hook.replace('](', '] (')}" if hook else start
+
+
+class Index:
+    """An index being edited. `to_bytes` keeps its encoding, BOM and line ends."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._decoded = decode(data)
+        self._newline = self._decoded.newline
+        self._lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", self._decoded.raw)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def line(self, number: int) -> str:
+        return self._lines[number].rstrip("\r\n")
+
+    def entries(self, only: str | None = None) -> Iterator[Entry]:
+        """Links to files of this project, outside comments and code."""
+        numbers = [
+            number
+            for number, line in enumerate(self._lines)
+            if only is None or only in line or (re.search(r"[%\\&]", line) is not None)
+        ]
+        if not numbers:
+            return
+        literal = {n for start, end, _ in markdown.literal_blocks("".join(self._lines)) for n in range(start, end)}
+        for number in numbers:
+            for link in [] if number in literal else markdown.links(self.line(number)):
+                local = _LOCAL_FILE.fullmatch(link.href)
+                name = posixpath.normpath(unquote(local[1])) if local else "../"
+                if not name.startswith("../") and only in (None, name):
+                    yield Entry(number, name, link)
+
+    def is_item(self, entry: Entry) -> bool:
+        """The line starts with this link and has no other, so it is about this memory alone."""
+        line = self.line(entry.line)
+        return bool(_ITEM_START.fullmatch(line, 0, entry.link.start)) and len(markdown.links(line)) == 1
+
+    def append(self, line: str) -> None:
+        self._insert(len(self._lines), line)
+
+    def delete_line(self, number: int) -> None:
+        """Blank it rather than shift the others, so that entries found earlier stay valid."""
+        self._lines[number] = ""
+
+    def set_entry(self, name: str, description: str, refresh: bool = True) -> None:
+        """Give the memory an entry. With `refresh`, the hook of its own line follows the description."""
+        found = list(self.entries(name))
+        own = next((entry for entry in found if self.is_item(entry)), None)
+        if own and refresh:
+            line = self.line(own.line)
+            closing = re.match(r"[*_]*", line[own.link.end :])
+            self._replace(own.line, _with_hook(line[: own.link.end] + (closing[0] if closing else ""), description))
+        elif not found:
+            self.append(entry_line(name, description))
+
+    def remove(self, name: str) -> list[Removal]:
+        return self.remove_entries(list(self.entries(name)))
+
+    def remove_entries(self, entries: list[Entry]) -> list[Removal]:
+        before = {entry.line: self.line(entry.line) for entry in entries}
+        for entry in reversed(entries):
+            if (rest := self._without(entry)) is None:
+                self.delete_line(entry.line)
+            else:
+                self._replace(entry.line, rest)
+        removals = [Removal(n, line, self.line(n) if self._lines[n] else None) for n, line in before.items()]
+        self._lines = [line for line in self._lines if line]
+        return removals
+
+    def put_back(self, name: str, removals: list[Removal]) -> None:
+        """Undo `remove`, or return the memory's own line to what it was."""
+        if found := list(self.entries(name)):
+            own = [entry.line for entry in found if self.is_item(entry)]
+            earlier = [removal.before for removal in removals if removal.after is None]
+            if len(own) == 1 and len(earlier) == 1:
+                self._replace(own[0], earlier[0])
+            return
+        for number, before, after in removals:
+            lines = [self.line(n) for n in range(len(self))]
+            if after is None:
+                self._insert(min(number, len(self)), before)
+            elif after in lines:
+                self._replace(number if lines[number : number + 1] == [after] else lines.index(after), before)
+        if removals and not any(self.entries(name)):
+            self.append(entry_line(name, ""))
+
+    def to_bytes(self) -> bytes:
+        raw = "".join(self._lines)
+        if raw.startswith(self._decoded.raw):
+            return self._data + self._decoded.encode(raw[len(self._decoded.raw) :])
+        if (data := rewrite(self._data, raw)) is None:
+            raise CodedError(
+                "io/failed",
+                f"{INDEX} is not valid text, so editing it would damage it. Save it as UTF-8.",
+                errno="EILSEQ",
+            )
+        return data
+
+    def _replace(self, number: int, line: str) -> None:
+        self._lines[number] = line + self._lines[number][len(self.line(number)) :]
+
+    def _insert(self, number: int, line: str) -> None:
+        if number and self._lines[number - 1][-1:] not in ("", "\n"):
+            self._lines[number - 1] += self._newline
+        self._lines.insert(number, line + self._newline)
+
+    def _without(self, entry: Entry) -> str | None:
+        """The line without this entry; None when nothing of it is left."""
+        line, link = self.line(entry.line), entry.link
+        others = [other for other in markdown.links(line) if other != link]
+        if self.is_item(entry) or (not others and line.lstrip().startswith("|")):
+            return None
+        following = next((other.start for other in others if other.start > link.start), None)
+        head, tail = line[: link.start], line[link.end : following].rstrip()
+        if following and tail.endswith(tuple(_SEPARATORS)) and _HOOK.fullmatch(tail[:-1]):
+            return head + line[following:]
+        if others and not following and head.rstrip().endswith(tuple(_SEPARATORS)) and _HOOK.fullmatch(tail):
+            return head.rstrip()[:-1].rstrip()
+        return head + link.title + line[link.end :]

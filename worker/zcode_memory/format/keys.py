@@ -1,0 +1,49 @@
+"""ZCode's project key: `<slug>-<hash of the folder's path>`."""
+
+import hashlib
+import ntpath
+import posixpath
+import re
+import sys
+
+from zcode_memory.errors import CodedError
+from zcode_memory.format.text import JS_WHITESPACE, well_formed
+
+_THIS_PLATFORM = "win32" if sys.platform == "win32" else "posix"
+
+
+def project_key(path: str, identity: str = "", platform: str = _THIS_PLATFORM) -> str:
+    if identity := identity.strip(JS_WHITESPACE):
+        return f"project-{_hash(identity)}"
+    resolved, last = _resolve_windows(path) if platform == "win32" else _resolve_posix(path)
+    slug = re.sub(r"[^a-z0-9._-]+", "-", last.lower()).strip("-")[:48]
+    return f"{slug or 'project'}-{_hash(resolved)}"
+
+
+def slug_of(key: str) -> str:
+    return re.sub(r"-[0-9a-f]{16}\Z", "", key) or key
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(well_formed(text).encode()).hexdigest()[:16]
+
+
+def _resolve_posix(path: str) -> tuple[str, str]:
+    if not path.startswith("/") or "\0" in path:
+        raise _relative(path)
+    resolved = posixpath.normpath("/" + path.lstrip("/"))
+    return resolved, posixpath.basename(resolved)
+
+
+def _resolve_windows(path: str) -> tuple[str, str]:
+    drive, rest = ntpath.splitdrive(path.replace("/", "\\"))
+    if not (drive.startswith("\\\\") or (drive and rest.startswith("\\"))) or "\0" in path:
+        raise _relative(path)
+    # Node keeps the backslash of a share's root, which ntpath.normpath drops.
+    below = posixpath.normpath("/" + rest.replace("\\", "/").lstrip("/")).replace("/", "\\")
+    share = drive.rpartition("\\")[2] if drive.startswith("\\\\") else ""
+    return (drive + below).lower(), below.rpartition("\\")[2] or share
+
+
+def _relative(path: str) -> CodedError:
+    return CodedError("workspace/relative", f"The folder must be an absolute path, not {path!r}.")

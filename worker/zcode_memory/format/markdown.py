@@ -1,0 +1,82 @@
+"""The two things we need from Markdown: where comments and code are, and where links are."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+
+# CommonMark wants <> around a path with spaces; people and models leave them out.
+_SPACED_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()<>\[\]]+\.md)\)", re.IGNORECASE)
+
+
+class Block(NamedTuple):
+    """A closed comment or fenced code block, as a range of lines."""
+
+    start: int
+    end: int
+    is_top_level_comment: bool
+
+
+class Link(NamedTuple):
+    start: int
+    end: int
+    title: str
+    href: str
+
+
+def literal_blocks(text: str) -> Iterator[Block]:
+    if not any(mark in text for mark in ("<!--", "```", "~~~")):
+        return
+    # The parser also ends a line at a lone CR; our line numbers count LF alone.
+    for token in _block_parser().parse(text.replace("\r\n", "\n").replace("\r", " ")):
+        start, end = token.map or (0, 0)
+        if token.type == "html_block" and token.content.lstrip().startswith("<!--") and "-->" in token.content:
+            yield Block(start, end, token.level == 0)
+        elif token.type == "fence" and token.content.count("\n") == end - start - 2 and _ends_line(token.content):
+            yield Block(start, end, False)
+
+
+def links(line: str) -> list[Link]:
+    found: list[Link] = []
+    if "](" in line:
+        _inline_parser().inline.parse(line, _inline_parser(), {"links": found, "line": line}, [])
+    return found
+
+
+def _ends_line(content: str) -> bool:
+    return not content or content.endswith("\n")
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # Deferred: most first turns need no parser.
+
+    return MarkdownIt("commonmark").disable("inline")
+
+
+@cache
+def _inline_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt, rules_inline
+
+    def link_with_position(state: "StateInline", silent: bool) -> bool:
+        start, first_token = state.pos, len(state.tokens)
+        if rules_inline.link(state, silent):
+            opening = next((token for token in state.tokens[first_token:] if token.type == "link_open"), None)
+            href = str(opening.attrs["href"]) if opening else ""
+        elif spaced := _SPACED_LINK.match(state.src, start, state.posMax):
+            state.pos, href = spaced.end(), spaced[2]
+        else:
+            return False
+        # An image's text is parsed on its own, with other offsets.
+        if not silent and state.src is state.env["line"]:
+            title = state.src[start + 1 : state.src.rindex("](", start, state.pos)]
+            state.env["links"].append(Link(start, state.pos, title, href))
+        return True
+
+    parser = MarkdownIt("zero", {"html": True}).enable(["escape", "backticks", "link", "image", "html_inline"])
+    parser.inline.ruler.at("link", link_with_position)
+    return parser

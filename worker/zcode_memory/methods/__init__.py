@@ -1,0 +1,1 @@
+"""One handler for each contract method: the module is its `group`, the function its name in snake case."""

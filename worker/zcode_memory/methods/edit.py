@@ -1,0 +1,98 @@
+"""Saving, deleting, history and repairs."""
+
+import difflib
+
+from zcode_memory.doctor import Checkup, Finding
+from zcode_memory.errors import CodedError
+from zcode_memory.format.names import check_name, with_suffix
+from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.service import Call, Json
+from zcode_memory.store.editor import Editor
+from zcode_memory.store.history import Earlier
+
+# difflib is quadratic on unlucky input.
+_MAX_DIFF_LINES = 5000
+
+
+def save_memory(call: Call, params: Json) -> Json:
+    name, expected = with_suffix(params["name"]), params.get("expectedVersion")
+    editor = _editor(call, params, name)
+    version = editor.save(name, params["description"], params["type"], params["body"], expected)
+    return {"key": editor.key, "name": name, "version": version}
+
+
+def write_file(call: Call, params: Json) -> Json:
+    name = check_name(params["name"])
+    editor = _editor(call, params, name)
+    return {
+        "key": editor.key,
+        "name": name,
+        "version": editor.write(name, params["content"], params["expectedVersion"]),
+    }
+
+
+def delete_memory(call: Call, params: Json) -> Json:
+    name = with_suffix(params["name"])
+    editor = _editor(call, params, name)
+    return {
+        "key": editor.key,
+        "revision": editor.delete(name, params.get("expectedVersion"), params.get("purge", False)),
+    }
+
+
+def history(call: Call, params: Json) -> Json:
+    name = with_suffix(params["name"]) if "name" in params else None
+    rows = [row for key in call.keys(params) for row in call.editor(key).history.revisions(key, name)]
+    rows.sort(key=lambda row: -row[3])
+    return {
+        "revisions": [dict(zip(("revision", "name", "action", "atMs", "sizeBytes"), row, strict=True)) for row in rows]
+    }
+
+
+def read_revision(call: Call, params: Json) -> Json:
+    editor, earlier = _revision(call, params)
+    if len(earlier.content) > MAX_TEXT_BYTES:
+        raise CodedError("file/too-large", "That text is over 5 MiB. Restore it to read it.")
+    present = call.catalog.read(editor.key, earlier.name)
+    content = decode(earlier.content).text
+    before, after = content.splitlines(), decode(present.data).text.splitlines() if present else []
+    diff = None
+    if max(len(before), len(after)) <= _MAX_DIFF_LINES:
+        diff = "\n".join(difflib.unified_diff(before, after, params["revision"], earlier.name, lineterm=""))
+    return {"name": earlier.name, "content": content, "diff": diff, "exists": present is not None}
+
+
+def restore(call: Call, params: Json) -> Json:
+    editor, earlier = _revision(call, params)
+    return {"key": editor.key, "name": earlier.name, "version": editor.restore(earlier)}
+
+
+def doctor(call: Call, params: Json) -> Json:
+    named = "key" in params or "workspace" in params
+    result: Json = {"findings": [], "fixed": [], "revisions": []}
+    for listing in call.catalog.require(call.keys(params)) if named else call.catalog.listings(call.job):
+        checkup = Checkup(call.catalog, listing, call.job)
+        findings = checkup.findings
+        if params.get("fix") and any(finding.fixable for finding in findings):
+            revisions = checkup.fix(call.editor(listing.key))
+            result["revisions"] += [{"key": listing.key, "name": name, "revision": at} for name, at in revisions]
+            call.catalog.refresh()
+            result["fixed"] += [_finding(listing.key, finding) for finding in findings if finding.fixable]
+            findings = Checkup(call.catalog, call.catalog.require([listing.key])[0], call.job).findings
+        result["findings"] += [_finding(listing.key, finding) for finding in findings]
+    return result
+
+
+def _finding(key: str, finding: Finding) -> Json:
+    return {"key": key} | {field: value for field, value in finding._asdict().items() if value is not None}
+
+
+def _editor(call: Call, params: Json, name: str) -> Editor:
+    return call.editor(call.holder(call.keys(params, remember=True), name, params.get("expectedVersion")))
+
+
+def _revision(call: Call, params: Json) -> tuple[Editor, Earlier]:
+    for editor in map(call.editor, call.keys(params)):
+        if earlier := editor.history.get(editor.key, params["revision"]):
+            return editor, earlier
+    raise CodedError("revision/not-found", f"This project's history has no revision {params['revision'][:80]!r}.")

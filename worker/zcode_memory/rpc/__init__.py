@@ -1,0 +1,1 @@
+"""JSON-RPC over stdio: framing, validation, dispatch and scheduling."""

@@ -1,0 +1,79 @@
+"""The contract: loading it, and checking a request against it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import orjson
+from jsonschema import Draft202012Validator, ValidationError
+
+from zcode_memory import resources
+from zcode_memory.errors import CodedError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from zcode_memory.service import Call
+
+CONTRACT: dict[str, Any] = orjson.loads(resources.CONTRACT.read_bytes())
+PREFIX = f"{CONTRACT['namespace']}/"
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    handler: "Callable[[Call, dict[str, Any]], dict[str, Any]]"
+    validator: Draft202012Validator
+    spec: dict[str, Any]
+
+    def check(self, params: Any) -> None:
+        check(self.validator, params)
+        schema = self.spec["params"]
+        if {"key", "workspace"} <= schema["properties"].keys() and "key" not in schema.get("required", ()):
+            given = ("key" in params) + ("workspace" in params)
+            if given == 2 or (given == 0 and not self.spec.get("anyProject")):
+                raise CodedError("request/invalid", "Give either key or workspace.", field="key")
+
+
+@cache
+def method(name: str) -> Method:
+    """Imports the handler's module on first use."""
+    spec = CONTRACT["methods"][name]
+    module = import_module(f"zcode_memory.methods.{spec['group']}")
+    handler = getattr(module, re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", name))
+    return Method(handler, validator_for(spec["params"]), spec)
+
+
+def validator_for(schema: dict[str, Any]) -> Draft202012Validator:
+    return Draft202012Validator({**schema, "$defs": CONTRACT["$defs"]})
+
+
+def check(validator: Draft202012Validator, value: Any) -> None:
+    if error := next(validator.iter_errors(value), None):
+        field, problem = _explain(error)
+        raise CodedError("request/invalid", f"{field or 'params'} {problem}.", field=field)
+
+
+def _explain(error: ValidationError) -> tuple[str, str]:
+    """The library's messages quote the whole value, which may be megabytes of a user's text."""
+    path = [str(part) for part in error.absolute_path]
+    rule: Any = error.validator_value
+    schema: Any = error.schema
+    instance: Any = error.instance
+    match str(error.validator):
+        case "required":
+            path.append(next(name for name in rule if name not in instance))
+            problem = "is required"
+        case "additionalProperties":
+            path.append(next(name[:80] for name in instance if name not in schema["properties"]))
+            problem = f"is not a known field (known: {', '.join(schema['properties']) or 'none'})"
+        case "type":
+            problem = f"must be of type {rule if isinstance(rule, str) else ' or '.join(rule)}"
+        case "enum":
+            problem = f"must be one of {', '.join(rule)}"
+        case "pattern":
+            problem = "must not be blank"
+        case keyword:
+            problem = f"breaks the limit {keyword} = {rule}"
+    return ".".join(path), problem

@@ -1,0 +1,1 @@
+"""Literal search and ranked recall."""

@@ -1,0 +1,129 @@
+"""The one reader of a root. It is never stale: each call starts by asking what changed."""
+
+import errno
+import os
+import stat
+from pathlib import Path
+
+from zcode_memory.errors import CodedError, describe
+from zcode_memory.format.names import INDEX, check_key, check_name, is_segment
+from zcode_memory.format.text import MAX_TEXT_BYTES
+from zcode_memory.job import Job
+from zcode_memory.store import files
+from zcode_memory.store.listing import Listing, Scan
+from zcode_memory.store.watcher import PROJECTS, Watcher
+
+
+class Catalog:
+    def __init__(self, root: str, watch: bool = True) -> None:
+        self.root = root
+        self._projects = os.path.join(root, "projects")
+        self._watcher = Watcher(watch)
+        self._identity: tuple[int, int] | None = None
+        self._watching = False
+        self._keys: list[str] | None = None
+        self._listings: dict[str, Listing] = {}
+        self._fresh: dict[str, Listing] = {}
+        """The listings that no event has touched since their scan."""
+
+    def refresh(self) -> None:
+        changed = self._watcher.drain()
+        identity = self._identify()
+        if changed is None or identity != self._identity:
+            self._identity, self._keys = identity, None
+            self._fresh.clear()
+            self._watcher.forget_all()
+            self._watching = identity is not None and self._watcher.watch(self._projects, PROJECTS)
+            return
+        for key in changed:
+            self._fresh.pop(key, None)
+        if PROJECTS in changed or not self._watching:
+            self._keys = None
+
+    def listings(self, job: Job) -> list[Listing]:
+        if self._keys is None:
+            self._keys = sorted(filter(is_segment, os.listdir(self._projects))) if self._identity else []
+            for gone in self._listings.keys() - self._keys:
+                self._drop(gone)
+        found = []
+        for key in self._keys:
+            listing = self._fresh.get(key)
+            if listing is None:
+                job.pause()
+                listing = self.find(key)
+            if listing is not None:
+                found.append(listing)
+        return found
+
+    def find(self, key: str) -> Listing | None:
+        if listing := self._fresh.get(key):
+            return listing
+        project = os.path.join(self._projects, key)
+        folder = os.path.join(project, "memory")
+        linked = os.path.islink(project)
+        watched = self._watching and not linked and self._watcher.watch(project, key)
+        linked = linked or os.path.islink(folder)
+        if not os.path.isdir(folder) or (linked and not files.is_inside(folder, self.root)):
+            self._drop(key)
+            return None
+        scan = Scan(self.root, folder, lambda path: watched and not linked and self._watcher.watch(path, key))
+        listing = self._listings.get(key)
+        if listing is None or not listing.still_matches(scan):
+            listing = self._listings[key] = Listing(key, scan, listing)
+        if scan.watched:
+            self._fresh[key] = listing
+        return listing
+
+    def require(self, keys: list[str]) -> list[Listing]:
+        """The listings of those keys that exist; at least one must."""
+        if found := [listing for key in keys if (listing := self.find(key))]:
+            return found
+        self.memory_dir(keys[0])
+        raise CodedError("project/not-found", f"There is no project {keys[0]} in {self.root}.")
+
+    def memory_dir(self, key: str) -> Path:
+        project = os.path.join(self._projects, check_key(key))
+        folder = os.path.join(project, "memory")
+        if (os.path.islink(project) or os.path.islink(folder)) and not files.is_inside(folder, self.root):
+            raise CodedError("project/invalid-key", f"{folder} is a link out of the root, so it is not used.")
+        return Path(folder)
+
+    def read(self, key: str, name: str, limit: int = MAX_TEXT_BYTES) -> files.Contents | None:
+        """Always from the disk: `stat` cannot show every change on every system."""
+        path = self.memory_dir(key) / check_name(name)
+        if ("/" in name or os.path.islink(path)) and not files.is_inside(path, self.root):
+            raise CodedError("file/invalid-name", f"{name} is a link out of the root, so it is not read.")
+        try:
+            return files.read(path, limit)
+        except OSError as error:
+            if error.errno == errno.EFBIG:
+                raise CodedError("file/too-large", f"{name} is over {limit >> 20} MiB. Open it in an editor.") from None
+            raise
+
+    def read_index(self, key: str) -> bytes:
+        contents = self.read(key, INDEX)
+        return contents.data if contents else b""
+
+    def _drop(self, key: str) -> None:
+        self._listings.pop(key, None)
+        self._fresh.pop(key, None)
+        self._watcher.forget(key)
+
+    def _identify(self) -> tuple[int, int] | None:
+        """Which folder `projects` is just now; the root may have been swapped or removed."""
+        try:
+            info = os.lstat(self._projects)
+        except OSError as error:
+            if os.path.isfile(self.root):
+                raise self._invalid("it is a file, not a folder") from None
+            if error.errno != errno.ENOENT:
+                raise self._invalid(describe(error)) from None
+            return None
+        if stat.S_ISLNK(info.st_mode) and not files.is_inside(self._projects, self.root):
+            raise self._invalid("its projects folder is a link out of it. Make the link's parent folder the root")
+        if not (stat.S_ISDIR(info.st_mode) or os.path.isdir(self._projects)):
+            raise self._invalid("projects in it is not a folder")
+        return info.st_dev, info.st_ino
+
+    def _invalid(self, reason: str) -> CodedError:
+        return CodedError("root/invalid", f"Cannot use {self.root} as the memory root: {reason}.")

@@ -1,0 +1,107 @@
+"""Where dsh's home and the memory root are."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from zcode_memory.errors import CodedError, describe
+from zcode_memory.format.text import decode
+from zcode_memory.store import files
+
+_QUOTES = ('""', "''", "“”")
+
+
+class Root(NamedTuple):
+    path: str
+    source: str
+
+
+def dsh_home(given: str | None = None) -> Path:
+    chosen = given or os.environ.get("DSH_HOME", "").strip() or "~/.dsh"
+    return Path(os.path.abspath(os.path.expanduser(chosen)))
+
+
+def typed_path(text: str, code: str) -> str:
+    """An absolute path as people type or paste it. A relative one fails with `code`."""
+    path = text.strip()
+    if len(path) > 1 and path[0] + path[-1] in _QUOTES:
+        path = path[1:-1]
+    if "\0" in path or not Path(path := os.path.expanduser(path)).is_absolute():
+        raise CodedError(code, f"Give an absolute path, such as ~/notes, not {text[:300]!r}.")
+    return os.path.normpath(path)
+
+
+def read_json(path: str | Path) -> dict[str, Any]:
+    """A JSON object that a person may have edited; empty if absent. Raises ValueError or OSError."""
+    data = files.read_bytes(path)
+    value = {} if data is None else orjson.loads(decode(data).raw)
+    if not isinstance(value, dict):
+        raise ValueError("it does not hold a JSON object")
+    return value
+
+
+def write_json(path: Path, value: object, mode: int = 0o600) -> None:
+    files.replace(path, orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE), mode)
+
+
+class Settings:
+    def __init__(self, home: Path, pinned_root: str = "") -> None:
+        self.home = home
+        self.state_dir = home / "dsh-zcode-memory"
+        self.default_root = str(home / "memories")
+        self._file = str(home / "dsh-zcode-memory.json")
+        self._pinned_root = pinned_root.strip()
+
+    def root(self) -> Root:
+        """Read anew on every call: another process may have changed the setting."""
+        if self._pinned_root:
+            return Root(self._stored_path(self._pinned_root, "root/invalid", "The memoryRoot config"), "config")
+        if saved := self.saved_root():
+            return Root(self._stored_path(saved, "settings/invalid", f"memoryRoot in {self._file}"), "settings")
+        return Root(self.default_root, "default")
+
+    def saved_root(self) -> str:
+        try:
+            saved = read_json(self._file).get("memoryRoot") or ""
+            if not isinstance(saved, str):
+                raise ValueError("memoryRoot is not a string")
+        except (ValueError, OSError) as error:
+            message = f"Cannot read {self._file}: {describe(error)}. Mend the file, or set the root again."
+            raise CodedError("settings/invalid", message) from None
+        return saved.strip()
+
+    def check_not_pinned(self) -> None:
+        if self._pinned_root:
+            raise CodedError("root/pinned", "The memoryRoot config (or --root) fixes the root. Change it there.")
+
+    def set_root(self, text: str) -> None:
+        self.check_not_pinned()
+        root = typed_path(text, "root/relative") if text.strip() else ""
+        try:
+            saved = read_json(self._file)
+        except (ValueError, OSError):
+            saved = {}  # Setting the root is how a broken file gets mended.
+        saved["memoryRoot"] = root
+        try:
+            if os.path.isfile(root or self.default_root):
+                raise ValueError(f"{root or self.default_root} is a file, not a folder")
+            os.makedirs(root or self.default_root, exist_ok=True)
+            write_json(Path(self._file), saved)
+        except (ValueError, OSError) as error:
+            raise CodedError("root/write-failed", f"Cannot set the root: {describe(error)}.") from None
+
+    def make_state_dir(self, *below: str) -> Path:
+        # History and backups hold the text of memories.
+        self.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = self.state_dir.joinpath(*below)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    @staticmethod
+    def _stored_path(text: str, code: str, where: str) -> str:
+        try:
+            return typed_path(text, code)
+        except CodedError:
+            raise CodedError(code, f"{where} must be an absolute path, not {text[:300]!r}.") from None

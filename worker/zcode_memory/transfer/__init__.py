@@ -1,0 +1,1 @@
+"""Import: a plan, one step that applies it, and undo."""

@@ -1,0 +1,93 @@
+"""Listing what a source holds. Unlike the catalog, this takes every file, since attachments are worth keeping too."""
+
+import errno
+import os
+import re
+from typing import NamedTuple
+
+from zcode_memory.errors import CodedError, describe
+from zcode_memory.format.names import is_segment
+from zcode_memory.store import files
+
+# Locks, and the half-written files of ZCode, dsh, editors and ourselves.
+_TRANSIENT = re.compile(
+    r"\.consolidate-lock|\.DS_Store|\.#.*|\.~lock\..*#|\..*\.sw[a-p]|.*\.(?:lock|tmp|tmpdir)|.*\.tmp\.\d+\.[0-9a-f]+",
+    re.DOTALL,
+)
+
+
+class LeftOut(NamedTuple):
+    key: str
+    name: str
+    reason: str
+
+
+class SourceProject(NamedTuple):
+    key: str
+    """The key it will have in the target."""
+    folder: str
+
+
+class Source(NamedTuple):
+    root: str
+    """Links that lead out of this folder are not followed."""
+    exists: bool
+    projects: list[SourceProject]
+
+
+def whole_store(root: str) -> Source:
+    projects = os.path.join(root, "projects")
+    try:
+        keys = sorted(os.listdir(projects))
+    except FileNotFoundError:
+        return Source(root, False, [])
+    except OSError as error:
+        raise unreadable(error) from None
+    return Source(root, True, [SourceProject(key, os.path.join(projects, key, "memory")) for key in keys])
+
+
+def one_folder(folder: str, key: str) -> Source:
+    try:
+        os.listdir(folder)
+    except FileNotFoundError:
+        return Source(folder, False, [])
+    except OSError as error:
+        raise unreadable(error) from None
+    return Source(folder, True, [SourceProject(key, folder)])
+
+
+def unreadable(error: OSError) -> CodedError:
+    return CodedError("import/unreadable", f"Cannot list the source: {describe(error)}.")
+
+
+def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) -> list[str]:
+    """The names to bring over. Whatever else is there, locks and temporary files apart, goes into `left_out`."""
+    names, pending = [], [""]
+    if not files.is_inside(project.folder, source.root):
+        left_out.append(LeftOut(project.key, "", "outside-link"))
+        return []
+    while pending:
+        prefix = pending.pop()
+        try:
+            with os.scandir(os.path.join(project.folder, prefix)) as listed:
+                children = [child for child in listed if not _TRANSIENT.fullmatch(child.name)]
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR):
+                left_out.append(LeftOut(project.key, prefix, "unreadable"))
+            continue
+        for child in children:
+            name = prefix + child.name
+            if child.name == ".git":
+                left_out.append(LeftOut(project.key, name, "git"))
+            elif child.is_dir(follow_symlinks=False):
+                pending.append(f"{name}/")
+            elif child.is_symlink() and not files.is_inside(child.path, source.root):
+                left_out.append(LeftOut(project.key, name, "outside-link"))
+            elif child.is_file(follow_symlinks=False) or os.path.isfile(child.path):
+                names.append(name)
+            else:
+                left_out.append(LeftOut(project.key, name, "special"))
+    if names and not is_segment(project.key):
+        left_out.append(LeftOut(project.key, "", "special"))
+        return []
+    return sorted(names)

@@ -1,0 +1,1 @@
+window.__ModuleLoader__.load({id:"dsh-zcode-memory",factory(){return{apply(){}}}})

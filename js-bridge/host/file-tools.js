@@ -1,0 +1,63 @@
+/** Lets dsh's write and edit tools save memories, as far as the worker allows, and passes on its remarks. */
+
+// Only a filter, so that ordinary writes never wait for the worker. The rule itself is in Python.
+const MAYBE_MEMORY = /[\\/][^\\/]+-[0-9a-f]{16}[\\/]memory[\\/]/i;
+
+/**
+ * @param {import("./dsh.js").Context} ctx
+ * @param {import("./turn-calls.js").TurnCalls} turns
+ */
+export function hookFileTools(ctx, turns) {
+  const fs = ctx.fs[Symbol.for("cordis.original")] ?? ctx.fs;
+
+  /**
+   * @param {import("./dsh.js").Target} target
+   * @param {AbortSignal | undefined} signal
+   * @param {import("./dsh.js").Policy} policy
+   */
+  async function policyFor({ displayPath }, signal, policy) {
+    const params = { workspace: policy.workspaceRoot, path: displayPath };
+    const reply = await turns.call(policy.sessionId, "prepareWrite", params, { signal });
+    const allowedDir = reply.ok && policy.mode === "workspace-write" && reply.value?.allowedDir;
+    // dsh still makes its own check, against this one folder.
+    return allowedDir ? { ...policy, workspaceRoot: allowedDir } : policy;
+  }
+
+  for (const method of /** @type {const} */ (["writeText", "editText"])) {
+    ctx.effect(() => {
+      const original = fs[method];
+      let active = true;
+      /** @type {import("./dsh.js").Mutation} @this {unknown} */
+      const wrapper = async function (target, payload, expected, signal, policy) {
+        const maybeMemory = MAYBE_MEMORY.test(target.displayPath) || MAYBE_MEMORY.test(target.targetKey);
+        const ask = active && maybeMemory && policy && policy.mode !== "read-only";
+        return original.call(
+          this,
+          target,
+          payload,
+          expected,
+          signal,
+          ask ? await policyFor(target, signal, policy) : policy,
+        );
+      };
+      fs[method] = wrapper;
+      return () => {
+        // If another plugin has wrapped ours, ours stays in its chain but does nothing.
+        active = false;
+        if (fs[method] === wrapper) fs[method] = original;
+      };
+    });
+  }
+
+  ctx.on("tools/post-execute", async ({ agent, signal }, result, next) => {
+    const decision = await next();
+    const { path, after } = result.value ?? {};
+    const wrote = !result.isError && after !== undefined && typeof path === "string" && MAYBE_MEMORY.test(path);
+    if (!agent || !wrote || decision.kind !== "accept" || "value" in decision) return decision;
+    const params = { workspace: agent.session.header.cwd, path };
+    const reply = await turns.call(agent.session.id, "reviewWrite", params, { signal });
+    if (!reply.ok || !reply.value?.text) return decision;
+    const content = [...(decision.content ?? result.content ?? []), { type: "text", text: `\n${reply.value.text}` }];
+    return { ...decision, content };
+  });
+}

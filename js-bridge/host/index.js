@@ -1,0 +1,83 @@
+/** The plugin that dsh loads. It wires dsh to the Python worker and holds no memory logic. */
+
+import { readFileSync } from "node:fs";
+import { registerTools } from "./agent-tools.js";
+import { hookFileTools } from "./file-tools.js";
+import { injectMemory } from "./inject.js";
+import { mountRemote } from "./remote.js";
+import { TurnCalls } from "./turn-calls.js";
+import { WorkerClient } from "./worker-client.js";
+
+export const name = "zcode-memory";
+
+const DEFAULTS = { enabled: true, memoryRoot: "", memoryWriteAllow: true, autoRecall: true, shareWorktrees: true };
+
+/**
+ * @param {import("./dsh.js").Context} ctx
+ * @param {Record<string, unknown> | null} [given]
+ */
+export function apply(ctx, given) {
+  const config = readConfig(given ?? {});
+  if (!config.enabled) return;
+
+  /** @type {import("./dsh.js").Contract} */
+  const contract = readBundled("contract.json");
+  const home = ctx.get("profileContext")?.home;
+  const worker = new WorkerClient({
+    // Read at each start, so that `zcode-memory install` cures a missing Python while dsh runs.
+    python: () => readBundled("worker.json").python,
+    namespace: contract.namespace,
+    args: [
+      ...(home ? [`--home=${home}`] : []),
+      ...(config.memoryRoot ? [`--root=${config.memoryRoot}`] : []),
+      ...(config.memoryWriteAllow ? [] : ["--no-agent-writes"]),
+      ...(config.shareWorktrees ? [] : ["--no-share-worktrees"]),
+    ],
+  });
+  ctx.effect(() => {
+    worker.start();
+    return () => worker.stop();
+  });
+
+  const turns = new TurnCalls(worker, (message) => ctx.logger.warn("%s", message));
+  injectMemory(ctx, turns, config.autoRecall);
+  // Each part waits for its own services, so a profile without one of them keeps the rest.
+  ctx.inject(["typert"], (scope) => mountRemote(scope, contract, worker));
+  ctx.inject(["fs"], (scope) => hookFileTools(scope, turns));
+  ctx.inject(["tools"], (scope) => registerTools(scope, contract, turns));
+  ctx.inject(["commands"], (scope) => registerCommand(scope, worker));
+}
+
+/**
+ * A quoted "false" must not switch writing on, so a value of the wrong type stops the plugin; dsh logs why.
+ * @param {Record<string, unknown>} given
+ */
+function readConfig(given) {
+  const entries = Object.entries(DEFAULTS).map(([key, fallback]) => {
+    const value = given[key] ?? fallback;
+    if (typeof value !== typeof fallback) throw new Error(`zcode-memory: ${key} must be a ${typeof fallback}`);
+    return [key, value];
+  });
+  return /** @type {typeof DEFAULTS} */ (Object.fromEntries(entries));
+}
+
+/**
+ * @param {import("./dsh.js").Context} ctx
+ * @param {WorkerClient} worker
+ */
+function registerCommand(ctx, worker) {
+  ctx.commands.register({
+    name: "memory",
+    description: "Show or search this project's memory",
+    input: { hint: "words to search for" },
+    async handler({ rawInput, agent }) {
+      const reply = await worker.call("runCommand", { workspace: agent.session.header.cwd, input: rawInput ?? "" });
+      return reply.ok ? { kind: "success", text: reply.value.text } : { kind: "error", text: reply.error.message };
+    },
+  });
+}
+
+/** @param {string} file One that the installer puts beside `host/`. */
+function readBundled(file) {
+  return JSON.parse(readFileSync(new URL(`../${file}`, import.meta.url), "utf8"));
+}

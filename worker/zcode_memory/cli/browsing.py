@@ -1,0 +1,140 @@
+"""Commands that read."""
+
+import click
+
+from zcode_memory.cli.output import print_table, print_text, say, size, when
+from zcode_memory.cli.session import Json, Session, absolute, project_options, store_options
+
+commands = click.Group()
+
+
+@commands.command()
+@store_options
+def projects() -> None:
+    """List the projects, newest first."""
+
+    def folder(project: Json) -> str:
+        if "attachedTo" in project:
+            return f"attached to {project['attachedTo']}"
+        return f"{project.get('workspace', '')}{' (gone)' if project.get('workspaceMissing') else ''}"
+
+    def table(value: Json) -> None:
+        rows = [
+            (p["key"], p["memoryCount"], size(p["totalBytes"]), when(p["lastModifiedMs"]), folder(p))
+            for p in value["projects"]
+        ]
+        print_table(("Key", "Files", "Size", "Changed", "Folder"), rows, f"No projects in {value['memoryRoot']}.")
+
+    session = Session()
+    session.show(session.call("listProjects", {}), table)
+
+
+@commands.command("list")
+@project_options
+def list_files() -> None:
+    """List a project's memories, newest first."""
+
+    def table(value: Json) -> None:
+        rows = [
+            (_name(file), file["type"], when(file["lastModifiedMs"]), file["description"]) for file in value["files"]
+        ]
+        print_table(("Name", "Type", "Changed", "Description"), rows, "No memories yet.")
+
+    session = Session()
+    session.show(session.call("listFiles", session.project | {"details": True}), table)
+
+
+@commands.command()
+@click.argument("name")
+@project_options
+def show(name: str) -> None:
+    """Print the memory NAME."""
+
+    def text(file: Json) -> None:
+        if file["encoding"] != "utf-8":
+            say(f"Read as {file['encoding']}.", err=True)
+        print_text(file["content"])
+
+    session = Session()
+    session.show(session.call("readFile", session.project | {"name": file_name(name)}), text)
+
+
+@commands.command()
+@click.argument("query")
+@click.option("--all", "everywhere", is_flag=True, help="Search every project.")
+@click.option("--limit", default=100, show_default=True, help="With --all, the most files to show.")
+@project_options
+def search(query: str, everywhere: bool, limit: int) -> None:
+    """Find literal text in names and contents, ignoring case."""
+
+    def table(value: Json) -> None:
+        rows = [(_name(file), file["matchCount"], file["firstSnippet"]) for file in value["files"]]
+        print_table(("Name", "Matches", "First match"), rows, "No matches.")
+        if value.get("total", 0) > len(rows):
+            say(f"Showing {len(rows)} of {value['total']} files; raise --limit for more.", err=True)
+        for file in value.get("unsearched", ()):
+            say(f"Not searched (unreadable or over 64 MiB): {_name(file)}", err=True)
+
+    session = Session()
+    method, scope = ("searchAll", {"limit": limit}) if everywhere else ("searchFiles", session.project)
+    session.show(session.call(method, scope | {"query": query}), table)
+
+
+@commands.command()
+@click.argument("query")
+@click.option("--limit", default=10, show_default=True, help="The most memories to show.")
+@click.option("--auto", is_flag=True, help="Show only what this prompt would bring by itself.")
+@project_options
+def recall(query: str, limit: int, auto: bool) -> None:
+    """Rank a project's memories for a question."""
+
+    def table(value: Json) -> None:
+        rows = [(m["name"], m["score"], m["description"], m["excerpt"][:160]) for m in value["memories"]]
+        print_table(("Name", "Score", "Description", "Excerpt"), rows, "Nothing recalled.")
+
+    session = Session()
+    session.show(session.call("recall", session.project | {"query": query, "limit": limit, "auto": auto}), table)
+
+
+@commands.command()
+@project_options
+def context() -> None:
+    """Print what the model is given when a conversation starts."""
+    session = Session()
+    session.show(
+        session.call("context", {"workspace": session.workspace}), lambda value: print_text(value["text"] + "\n")
+    )
+
+
+@commands.command()
+@click.argument("path", default=".")
+@click.option("--identity", help="A remote workspace's identity.")
+@click.option("--platform", type=click.Choice(["posix", "win32"]), help="Take PATH as written on that system.")
+@store_options
+def key(path: str, identity: str | None, platform: str | None) -> None:
+    """Print the key that ZCode gives a folder."""
+    params = {"path": path, "platform": platform} if platform else {"path": absolute(path)}
+    session = Session()
+    session.show(session.call("projectKey", params | {"identity": identity or ""}), lambda value: say(value["key"]))
+
+
+@commands.command()
+@click.argument("path", required=False)
+@click.option("--reset", is_flag=True, help="Go back to the default root.")
+@store_options
+def root(path: str | None, reset: bool) -> None:
+    """Print the memory root, or set it to PATH. Memories are not moved."""
+    if reset and path:
+        raise click.UsageError("Give PATH or --reset, not both.")
+    session = Session()
+    changing = reset or path is not None
+    status = session.call("setRoot", {"memoryRoot": path or ""}) if changing else session.call("status", {})
+    session.show(status, lambda value: say(value["memoryRoot"]))
+
+
+def file_name(name: str) -> str:
+    return name if name.lower().endswith(".md") else f"{name}.md"
+
+
+def _name(file: Json) -> str:
+    return f"{file['key']}/{file['name']}" if "key" in file else str(file["name"])

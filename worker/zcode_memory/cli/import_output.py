@@ -1,0 +1,87 @@
+"""An import's plan and report, for people."""
+
+from zcode_memory.cli.output import print_table, say
+from zcode_memory.cli.session import Json
+
+REASONS = {
+    "content": "the texts differ",
+    "case": "ours has the same name in another case",
+    "not-a-file": "a link or folder is in the way",
+    "deleted": "an earlier text of this name was deleted here",
+}
+
+
+def has_work(value: Json) -> bool:
+    return any(p["copyCount"] or p["mergeCount"] or p["conflictCount"] for p in value["projects"])
+
+
+def plan(value: Json) -> None:
+    say(f"From {value['sourceRoot']}\nTo   {value['targetRoot']}")
+    if value["sameStore"] or not value["sourceExists"]:
+        say("They are the same folder." if value["sameStore"] else "There is no store there.")
+        return
+    projects = value["projects"]
+    rows = [
+        (
+            p["key"],
+            "existing" if p["exists"] else "new",
+            p["copyCount"],
+            p["mergeCount"],
+            p["skipCount"],
+            p["conflictCount"],
+        )
+        for p in projects
+    ]
+    print_table(("Project", "State", "Copy", "Merge", "Skip", "Conflicts"), rows)
+    for project in projects:
+        for file in project["files"]:
+            if file["action"] == "conflict":
+                say(f"Conflict: {project['key']}/{file['name']}: {REASONS[file['reason']]}")
+            elif file["action"] == "skip-deleted":
+                say(f"Stays deleted: {project['key']}/{file['name']}")
+        if usage := project.get("indexOverLimit"):
+            say(
+                f"Over the limit: {project['key']}/MEMORY.md will have {usage['lines']} lines, "
+                f"of which the first {usage['loadedLines']} are loaded."
+            )
+    _notes(value)
+    totals = value["totals"]
+    say(
+        f"New projects: {totals['copyProjects']}. Files into existing projects: {totals['copyFiles']}. "
+        f"Indexes to merge: {totals['mergeIndexes']}. Skipped: {totals['skipFiles']}. Conflicts: {totals['conflicts']}."
+    )
+
+
+def report(value: Json) -> None:
+    if value["importId"]:
+        say(
+            f"Copied projects: {len(value['copiedProjects'])}. Files into existing projects: {value['copiedFiles']}. "
+            f"Merged indexes: {len(value['mergedIndexes'])}. Skipped: {value['skippedFiles']}."
+        )
+    else:
+        say("Nothing was written.")
+    for conflict in value["conflicts"]:
+        say(f"Kept ours: {conflict['key']}/{conflict['name']}")
+    for resolved in value["resolved"]:
+        say(f"Saved theirs: {resolved['key']}/{resolved['savedAs']}")
+    _notes(value)
+    if "memoryRoot" in value:
+        say(f"The root is {value['memoryRoot']}")
+    if value["backupsDir"]:
+        say(f"Backups: {value['backupsDir']}")
+    if value["importId"]:
+        say(f"To undo: zcode-memory import --undo {value['importId']}")
+
+
+def undone(value: Json) -> None:
+    say(f"Restored: {len(value['restored'])}. Removed: {len(value['removed'])}.")
+    for file in value["leftAlone"]:
+        say(f"Left alone, because it was edited since: {file['key']}/{file['name']}")
+
+
+def _notes(value: Json) -> None:
+    for warning in value["warnings"]:
+        say(f"ZCode only: {warning['key']}/{warning['name']}:{warning['line']}: {warning['snippet']}")
+        say(f"  {warning['suggestion']}")
+    for left in value["leftOut"]:
+        say(f"Left out ({left['reason']}): {left['key']}/{left['name']}")

@@ -1,0 +1,53 @@
+"""The command group, with the two commands that expose the contract itself."""
+
+import sys
+
+import click
+
+from zcode_memory import __version__
+from zcode_memory.cli import browsing, editing, importing, setup
+from zcode_memory.cli.output import print_json
+from zcode_memory.cli.session import Session, home_option, root_option, shared_flag, store_options
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+@store_options
+def cli() -> None:
+    """Project memory for dsh, in ZCode's format."""
+
+
+@cli.command()
+@home_option
+@root_option
+@shared_flag("--no-share-worktrees", "Give each git worktree its own memory.")
+@shared_flag("--no-agent-writes", "Refuse the agent's writes, as memoryWriteAllow: false does.")
+@shared_flag("--no-watch", "Check every file on every call instead of using inotify.")
+def serve() -> None:
+    """Answer JSON-RPC 2.0 on stdin and stdout, one message a line."""
+    from zcode_memory.rpc import server
+
+    server.serve(Session().options(watch=True))
+
+
+@cli.command()
+@click.argument("method")
+@click.argument("params", metavar="[JSON]", default="{}")
+@store_options
+def call(method: str, params: str) -> None:
+    """Call any METHOD and print its value as JSON. Pass - to read the JSON from stdin."""
+    from zcode_memory.rpc import contract, framing
+
+    name = method.removeprefix(contract.PREFIX)
+    if name not in contract.CONTRACT["methods"]:
+        raise click.UsageError(f"No method {method}. The methods are {', '.join(contract.CONTRACT['methods'])}.")
+    try:
+        parsed = framing.parse(sys.stdin.buffer.read() if params == "-" else params.encode())
+    except ValueError as error:
+        raise click.UsageError(f"The params are not JSON: {error}") from None
+    print_json(Session().call(name, parsed))
+
+
+for module in (browsing, editing, importing, setup):
+    for command in module.commands.commands.values():
+        cli.add_command(command)

@@ -1,0 +1,1 @@
+"""dsh itself: finding it, and installing the bridge into its profiles."""

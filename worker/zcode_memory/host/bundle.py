@@ -1,0 +1,50 @@
+"""The files that dsh loads: the bridge, the contract, and a note of the interpreter that runs the worker."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import orjson
+
+from zcode_memory import resources
+
+NAME = "dsh-zcode-memory"
+INTERPRETER_FILE = "worker.json"
+
+
+def bundle_files() -> dict[str, bytes]:
+    bridge = resources.BRIDGE
+    paths = [bridge / "package.json", bridge / "cordis.patch.yml", bridge / "client.js", *bridge.glob("host/*.js")]
+    return {
+        **{path.relative_to(bridge).as_posix(): path.read_bytes() for path in paths},
+        "contract.json": resources.CONTRACT.read_bytes(),
+        # Not resolved: the link inside a virtual environment is what selects that environment.
+        INTERPRETER_FILE: orjson.dumps({"python": sys.executable}),
+    }
+
+
+def stale_files(folder: Path) -> list[str]:
+    return [
+        name
+        for name, data in bundle_files().items()
+        if not (folder / name).is_file() or (folder / name).read_bytes() != data
+    ]
+
+
+def write_bundle(folder: Path) -> None:
+    """Replaces whatever is there, the JavaScript plugin included, once the new files are complete."""
+    staging = folder.with_name(f".{folder.name}.new")
+    remove(staging)
+    for name, data in bundle_files().items():
+        (staging / name).parent.mkdir(parents=True, exist_ok=True)
+        (staging / name).write_bytes(data)
+    remove(folder)
+    staging.rename(folder)
+
+
+def remove(folder: Path) -> None:
+    """A link, which may lead to someone's checkout, is removed and not followed."""
+    if folder.resolve() != folder.parent.resolve() / folder.name or folder.is_symlink() or folder.is_file():
+        folder.unlink()
+    elif folder.exists():
+        shutil.rmtree(folder)

@@ -1,0 +1,61 @@
+"""Whether the plugin would load: dsh's version, the bundle, and the interpreter."""
+
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from zcode_memory import __version__
+from zcode_memory.errors import CodedError, describe
+from zcode_memory.host import bundle
+from zcode_memory.host.dsh import find_dsh, require_dsh
+from zcode_memory.host.profile import DESKTOP, Profile
+from zcode_memory.store.settings import read_json
+
+
+class Check(NamedTuple):
+    check: str
+    ok: bool
+    message: str
+
+
+def check_installation(home: Path, profile_name: str, dsh_program: str | None) -> list[Check]:
+    profile = Profile(home, profile_name)
+    cure = f" Run `zcode-memory install --profile {profile_name}`."
+
+    def dsh_version() -> str:
+        if profile_name == DESKTOP and find_dsh(home, dsh_program) is None:
+            return "The desktop app checks its own version."
+        dsh = require_dsh(home, dsh_program)
+        return f"{dsh.supported_version()} at {dsh.program}"
+
+    return [
+        _run("dsh", dsh_version, ""),
+        _run("bundle", lambda: _bundle(profile), cure),
+        _run("interpreter", lambda: _interpreter(profile), cure),
+    ]
+
+
+def _run(name: str, check: Callable[[], str], cure: str) -> Check:
+    try:
+        return Check(name, True, check())
+    except (CodedError, OSError, ValueError, subprocess.SubprocessError) as error:
+        return Check(name, False, f"{describe(error).rstrip('.')}.{cure}")
+
+
+def _bundle(profile: Profile) -> str:
+    if not profile.is_listed():
+        raise ValueError(f"The profile in {profile.folder} does not list this plugin")
+    if set(bundle.stale_files(profile.installed)) - {bundle.INTERPRETER_FILE}:
+        raise ValueError(f"{profile.installed} is missing or from another release")
+    return str(profile.installed)
+
+
+def _interpreter(profile: Profile) -> str:
+    python = read_json(profile.installed / bundle.INTERPRETER_FILE).get("python")
+    if not isinstance(python, str):
+        raise ValueError("No interpreter is recorded")
+    done = subprocess.run([python, "-P", "-m", "zcode_memory", "--version"], capture_output=True, timeout=60)
+    if done.stdout.split()[-1:] != [__version__.encode()]:
+        raise ValueError(f"{python} does not run release {__version__} of the worker")
+    return python

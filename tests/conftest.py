@@ -1,0 +1,91 @@
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.dsh import Site, Web
+from tests.support.model import Model
+from tests.support.stores import folder_of
+from tests.support.worker import COMMAND, Worker, clean_environment
+
+_common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", derandomize=True, max_examples=150, **_common)
+settings.register_profile("deep", max_examples=5000, **_common)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "dsh"
+
+
+@pytest.fixture
+def root(home):
+    return home / "memories"
+
+
+@pytest.fixture
+def folder(root):
+    path = folder_of(root)
+    path.mkdir(parents=True)
+    return path
+
+
+@pytest.fixture
+def zcode(tmp_path):
+    """ZCode's store, where it is by default."""
+    return tmp_path / ".zcode" / "cli" / "memories"
+
+
+@pytest.fixture
+def start(home):
+    workers = []
+
+    def start_worker(*args, home=home, **options):
+        workers.append(Worker(home, *args, **options))
+        return workers[-1]
+
+    yield start_worker
+    for worker in workers:
+        worker.close()
+
+
+@pytest.fixture
+def worker(start):
+    return start()
+
+
+@pytest.fixture
+def cli(tmp_path, home):
+    def run(*args, stdin="", cwd=tmp_path, code=0, **env):
+        environment = clean_environment(tmp_path, DSH_HOME=str(home), **env)
+        command = [*COMMAND, *map(str, args)]
+        done = subprocess.run(command, input=stdin, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
+        assert done.returncode == code, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def site():
+    # dsh lets the agent write anywhere in the temp folder, so a sandbox test there would prove nothing.
+    cache = Path.home() / ".cache"
+    cache.mkdir(exist_ok=True)
+    top = Path(tempfile.mkdtemp(prefix="zcode-memory-test-", dir=cache)).resolve()
+    model = Model()
+    yield Site(top, model)
+    model.close()
+    shutil.rmtree(top, ignore_errors=True)
+
+
+@pytest.fixture
+def web(site):
+    server = Web(site)
+    yield server
+    server.close()

@@ -1,0 +1,101 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zcode_memory.format.index_edit import Index, entry_line
+from zcode_memory.format.index_merge import merge
+from zcode_memory.format.names import is_name
+
+
+def edited(data, edit):
+    index = Index(data)
+    result = edit(index)
+    return index.to_bytes(), result
+
+
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("- [A](a.md) — hook\n", ""),
+        ("  1. **[A](./a.md#top)**: hook\n", ""),
+        ("| [A](a.md) | hook |\n", ""),
+        ("- [A](a.md) · [B](b.md)\n", "- [B](b.md)\n"),
+        ("- [B](b.md), [A](a.md)\n", "- [B](b.md)\n"),
+        ("- [A](a.md) — its hook; [B](b.md) — another\n", "- [B](b.md) — another\n"),
+        ("- [B](b.md) — see also [A](a.md)\n", "- [B](b.md) — see also A\n"),
+        ("Read [A](a.md) first, and never push on Friday.\n", "Read A first, and never push on Friday.\n"),
+        ("| [A](a.md) | [B](b.md) |\n", "| A | [B](b.md) |\n"),
+        *((kept, kept) for kept in ("`[A](a.md)`\n", "```\n- [A](a.md)\n```\n", "<!--\n- [A](a.md)\n-->\n")),
+        *((kept, kept) for kept in ("- [A](data.md)\n", "- [A](x/a.md)\n", "- [A](https://example.com/a.md)\n")),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+def test_removing_an_entry_touches_nothing_else_and_can_be_undone(line, left, encoding):
+    def index_with(middle):
+        return f"# 项目的记忆索引\n\nProse.\n\n{middle}\n- [Z](z.md) — z".replace("\n", "\r\n").encode(encoding)
+
+    removed, removals = edited(index_with(line), lambda index: index.remove("a.md"))
+    assert removed == index_with(left)
+    assert edited(removed, lambda index: index.put_back("a.md", removals))[0] == index_with(line)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("* [My title](a.md) - old\n- z", "* [My title](a.md) — new\n- z"),
+        ("- [A](a.md) · [B](b.md)\n", "- [A](a.md) · [B](b.md)\n"),
+        ("- z", "- z\n- [a](a.md) — new\n"),
+    ],
+)
+def test_saving_refreshes_only_the_memorys_own_line(before, after):
+    assert edited(before.encode(), lambda index: index.set_entry("a.md", "new"))[0] == after.encode()
+
+
+@pytest.mark.parametrize("href", ["部署 说明.md", "<部署 说明.md>", "%E9%83%A8%E7%BD%B2%20%E8%AF%B4%E6%98%8E.md"])
+def test_a_name_with_a_space_is_recognised_however_it_is_written(href):
+    assert [entry.name for entry in Index(f"- [x]({href})".encode()).entries()] == ["部署 说明.md"]
+
+
+PIECES = [*"\n\n\r[]()<>`*|\\#%&! ", "- ", "](", "```", "<!--", "-->", "[B](b.md)", "[A](a.md)", " — ", "中", ", "]
+MARKDOWN = st.lists(st.sampled_from(PIECES) | st.text(max_size=2)).map("".join)
+NAMES = MARKDOWN.map(lambda stem: f"x{stem}.md").filter(is_name)
+
+
+@given(NAMES, MARKDOWN)
+def test_a_new_entry_is_one_line_that_links_to_its_file_alone(name, description):
+    line = entry_line(name, description)
+    assert len(line.splitlines()) == 1
+    assert [entry.name for entry in Index(line.encode()).entries()] == [name]
+
+
+@given(MARKDOWN)
+def test_removal_keeps_every_line_without_the_link(text):
+    data = text.encode()
+    removed, _ = edited(data, lambda index: index.remove("a.md"))
+    untouched = [line for line in data.split(b"\n") if line and b"a.md" not in line]
+    remaining = iter(removed.split(b"\n"))
+    assert all(line in remaining for line in untouched)
+
+
+@given(MARKDOWN.map(str.encode) | st.binary())
+def test_adding_an_entry_keeps_the_old_bytes_as_a_prefix(data):
+    added, _ = edited(data, lambda index: index.set_entry("new.md", "hook"))
+    assert added.startswith(data)
+    assert len(added) > len(data)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged"),
+    [
+        (b"- a\n", b"- b\n", b"- a\n- b\n"),
+        (b"- a", b"- a\r\n\r\n- b\n- b", b"- a\n- b\n"),
+        (b"- a\r\n", b"\xef\xbb\xbf---\nname: i\n---\n- b\n", b"- a\r\n- b\r\n"),
+        ("- 部署说明文档\n".encode("gbk"), "- 止损\n".encode(), "- 部署说明文档\n- 止损\n".encode("gbk")),
+        ("- a\r\n".encode("utf-16"), b"- b\n", "- a\r\n- b\r\n".encode("utf-16")),
+        (b"```\nx\n```\n", b"```\ny\n```\n", b"```\nx\n```\n```\ny\n```\n"),
+        (b"- a\n", b"---\n- b\n---\n", b"- a\n---\n- b\n"),
+    ],
+)
+def test_merging_appends_new_lines_in_the_targets_encoding(ours, theirs, merged):
+    assert merge(ours, theirs, [])[0] == merged
+    assert merge(merged, theirs, []) == (merged, 0)

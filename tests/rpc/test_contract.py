@@ -1,0 +1,77 @@
+"""Every method has a handler, docs, and a stdio transcript of its success and of each failure."""
+
+import json
+import re
+import shutil
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from tests.support.examples import HUGE, Examples, make_store, outcomes
+from tests.support.stores import put
+from zcode_memory import __version__, resources
+from zcode_memory.format.keys import project_key
+from zcode_memory.rpc.contract import CONTRACT, PREFIX
+
+
+def transcript(method, params, envelope, top):
+    request = {"jsonrpc": "2.0", "id": 1, "method": PREFIX + method, "params": params}
+    lines = [
+        json.dumps(message, ensure_ascii=False)
+        for message in (request, {"jsonrpc": "2.0", "id": 1, "result": envelope})
+    ]
+    text = f"→ {lines[0]}\n← {lines[1]}".replace(HUGE, "<over 5 MiB>").replace(str(top), "<top>")
+    varying = {
+        project_key(str(top / "renamed")): "<key>",
+        r"\d{4}-\d\d-\d\dT[\d-]+Z": "<import>",
+        r"\b[0-9a-f]{12}\b": "<revision>",
+        r'(?<="planId": ")[0-9a-f]{16}': "<plan>",
+        r'(?<="atMs": )\d+': "0",
+        r"<project-memory>.*</project-memory>": "<see the agent's snapshots>",
+    }
+    for pattern, placeholder in varying.items():
+        text = re.sub(pattern, placeholder, text)
+    return text
+
+
+@pytest.mark.parametrize("method", CONTRACT["methods"])
+def test_transcripts(start, worker, tmp_path, root, snapshot, method):
+    worker("status")
+    for outcome in outcomes(method):
+        for path in tmp_path.iterdir():
+            shutil.rmtree(path)
+        make_store(tmp_path, root)
+        examples = Examples(tmp_path, root, worker.envelope)
+        params = examples.success(method) if outcome == "success" else examples.failure(method, outcome)
+        envelope = (start("--root", root) if outcome == "root/pinned" else worker).envelope(method, **params)
+        assert ("success" if envelope["ok"] else envelope["error"]["code"]) == outcome
+        assert transcript(method, params, envelope, tmp_path) == snapshot(name=outcome)
+
+
+def test_transcripts_of_the_errors_that_any_method_may_give(worker, tmp_path, home, root, snapshot):
+    def record(method, **params):
+        envelope = worker.envelope(method, **params)
+        assert transcript(method, params, envelope, tmp_path) == snapshot(name=envelope["error"]["code"])
+
+    worker("status")
+    put(root / "projects", {"blocked": "a file"})
+    record("writeFile", key="blocked", name="a.md", content="", expectedVersion=None)
+    shutil.rmtree(root)
+    put(home, {"memories": "a file"})
+    record("status")
+    put(home, {"dsh-zcode-memory.json": "[]"})
+    record("status")
+
+
+def test_the_contract_is_a_valid_schema_and_explains_every_code_it_uses():
+    specs = CONTRACT["methods"].values()
+    tools = [tool["parameters"] for tool in CONTRACT["tools"].values()]
+    for schema in [CONTRACT, *tools, *(spec[part] for spec in specs for part in ("params", "result"))]:
+        Draft202012Validator.check_schema(schema)
+    assert {code for spec in specs for code in spec["errors"]} | set(CONTRACT["commonErrors"]) == set(
+        CONTRACT["errors"]
+    )
+
+
+def test_the_bridge_has_the_workers_version():
+    assert json.loads((resources.BRIDGE / "package.json").read_text())["version"] == __version__

@@ -1,0 +1,128 @@
+import stat
+
+import pytest
+
+from tests.support.stores import KEY, folder_of, memory, put, tree
+from zcode_memory.store.history import Earlier, History
+from zcode_memory.store.settings import Settings
+
+
+def save(worker, name="a", **params):
+    return worker.envelope(
+        "saveMemory", **{"key": KEY, "name": name, "description": "D", "type": "user", "body": "B"} | params
+    )
+
+
+def test_one_call_writes_the_file_and_its_index_line(worker, folder):
+    assert save(worker, "day", description="Ship: on\nTuesdays [x](y.md)")["value"]["name"] == "day.md"
+    assert worker("readFile", key=KEY, name="day.md")["description"] == "Ship: on\nTuesdays [x](y.md)"
+    assert (folder / "MEMORY.md").read_text() == "- [day](day.md) — Ship: on Tuesdays [x] (y.md)\n"
+
+
+def test_two_workers_with_different_homes_save_50_each(start, root, folder, tmp_path):
+    workers = [start(), start("--root", root, home=tmp_path / "other")]
+    for number in range(50):
+        for tag, worker in enumerate(workers):
+            worker.send("saveMemory", key=KEY, name=f"w{tag}-{number}", description="D", type="user", body="B")
+    assert all(worker.reply()["result"]["ok"] for worker in workers for _ in range(50))
+    assert len(list(folder.iterdir())) == 101
+    assert len(set((folder / "MEMORY.md").read_text().splitlines())) == 100
+
+
+def test_an_unseen_change_is_never_overwritten(worker, folder):
+    seen = save(worker)["value"]["version"]
+    put(folder, {"a.md": "Theirs"})
+    before = tree(folder)
+    refusals = [
+        save(worker),
+        save(worker, expectedVersion=seen),
+        worker.envelope("writeFile", key=KEY, name="a.md", content="Mine", expectedVersion=seen),
+        worker.envelope("deleteMemory", key=KEY, name="a.md", expectedVersion=seen),
+    ]
+    assert {(r["error"]["code"], r["error"]["details"]["content"]) for r in refusals} == {("file/changed", "Theirs")}
+    assert tree(folder) == before
+    assert save(worker, expectedVersion=refusals[0]["error"]["details"]["version"])["ok"]
+
+
+def test_a_save_keeps_extra_keys_line_ends_and_mode(worker, folder):
+    put(folder, {"a.md": "---\r\nname: a\r\nowner: 运维\r\n---\r\nOld\r\n"})
+    (folder / "a.md").chmod(0o664)
+    save(worker, expectedVersion=worker("readFile", key=KEY, name="a.md")["version"])
+    expected = "---\nname: a\nowner: 运维\ndescription: D\nmetadata:\n  type: user\n---\n\nB\n"
+    assert (folder / "a.md").read_bytes() == expected.replace("\n", "\r\n").encode()
+    assert stat.S_IMODE((folder / "a.md").stat().st_mode) == 0o664
+
+
+@pytest.mark.parametrize(
+    "name", ["MEMORY", "memory", "Notes", "a:b", "con", "X.MD", "x" * 300, "sub/", ".git/a", "a\nb"]
+)
+def test_a_name_that_zcode_or_another_system_could_not_use_is_refused(worker, folder, name):
+    put(folder, {"notes.md": "x"})
+    assert save(worker, name)["error"]["code"] == "file/invalid-name"
+    assert tree(folder) == {"notes.md": b"x"}
+
+
+def test_23_deleted_memories_are_restored_byte_for_byte_with_their_index_lines(worker, folder):
+    files = {f"n{n}.md": memory(f"事实 kafka {n}").encode(["utf-8-sig", "gbk", "utf-16"][n % 3]) for n in range(23)}
+    index = "# Notes\r\n" + "".join(f"- [N]({name}) — hook\r\n" for name in files) + "The end"
+    before = tree(put(folder, files | {"MEMORY.md": index}))
+    revisions = [worker("deleteMemory", key=KEY, name=name)["revision"] for name in files]
+    assert tree(folder) == {"MEMORY.md": b"# Notes\r\nThe end"}
+    assert worker.names("searchAll", query="kafka") == worker.names("recall", key=KEY, query="kafka") == []
+    for revision in reversed(revisions):
+        worker("restore", key=KEY, revision=revision)
+    assert tree(folder) == before
+
+
+def test_restoring_keeps_what_it_replaces_and_brings_back_the_old_hook(worker, folder):
+    version = save(worker, description="First")["value"]["version"]
+    first = tree(folder)
+    save(worker, description="Second", expectedVersion=version)
+    second = tree(folder)
+    for expected in (first, second):
+        revision = worker("history", key=KEY, name="a")["revisions"][0]["revision"]
+        assert "-description: " in worker("readRevision", key=KEY, revision=revision)["diff"]
+        worker("restore", key=KEY, revision=revision)
+        assert tree(folder) == expected
+
+
+def test_a_purge_leaves_no_trace_of_the_text(worker, folder, home):
+    save(worker, description="hunter2-hook", body="hunter2-body " * 1000)
+    index = worker("readFile", key=KEY, name="MEMORY.md")
+    worker("writeFile", key=KEY, name="MEMORY.md", content=f"# T\n{index['content']}", expectedVersion=index["version"])
+    worker("deleteMemory", key=KEY, name="a")
+    assert worker("deleteMemory", key=KEY, name="a", purge=True)["revision"] is None
+    assert worker("history", key=KEY, name="a")["revisions"] == []
+    assert not [name for name, data in tree(home).items() if data and b"hunter2" in data]
+
+
+def test_history_is_outside_the_root_and_apart_for_each_root_and_project(worker, root, tmp_path):
+    save(worker)
+    revision = worker("deleteMemory", key=KEY, name="a")["revision"]
+    assert [name for name, data in tree(root).items() if data] == []
+    assert worker.error("restore", key="other", revision=revision)["code"] == "revision/not-found"
+    worker("setRoot", memoryRoot=str(tmp_path / "second"))
+    assert worker("history", key=KEY)["revisions"] == []
+    worker("setRoot", memoryRoot="")
+    worker("restore", key=KEY, revision=revision)
+    assert (folder_of(root) / "a.md").exists()
+
+
+def test_the_bounds_drop_old_revisions_but_never_a_deleted_or_last_text(home, root):
+    history = History(Settings(home), str(root), max_bytes=2000)
+    [deleted] = history.record(KEY, "delete", [Earlier("a.md", b"d" * 100, [])])
+    [last] = history.record(KEY, "tool", [Earlier("b.md", b"b" * 100, [])])
+    history.record(KEY, "save", [Earlier("a.md", b"%d" % n, []) for n in range(150)])
+    assert len(history.revisions(KEY, "a.md")) == 101
+    history.record(KEY, "save", [Earlier("a.md", b"%500d" % n, []) for n in range(10)])
+    assert 1500 < sum(size for *_, size in history.revisions(KEY)) <= 2000
+    assert [history.get(KEY, revision).content for revision in (deleted, last)] == [b"d" * 100, b"b" * 100]
+
+
+def test_nothing_is_replaced_when_history_cannot_keep_it(worker, folder, home):
+    version = save(worker)["value"]["version"]
+    put(home / "dsh-zcode-memory", {"history": "a file in the way"})
+    before = tree(folder)
+    assert save(worker, body="New", expectedVersion=version)["error"]["code"] == "io/failed"
+    assert worker.error("deleteMemory", key=KEY, name="a")["code"] == "io/failed"
+    assert tree(folder) == before

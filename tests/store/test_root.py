@@ -1,0 +1,65 @@
+import json
+import shutil
+
+import pytest
+
+from tests.support.stores import KEY, folder_of, put
+
+
+def test_the_default_root_is_created_at_start(worker, root):
+    status = worker("status")
+    assert (status["memoryRoot"], status["source"], root.is_dir()) == (str(root), "default", True)
+
+
+@pytest.mark.parametrize("typed", ["~/notes", '"~/notes"', " '~/notes/' ", "“~/notes”"])
+def test_a_root_is_accepted_as_people_type_it_and_other_workers_follow(start, tmp_path, home, typed):
+    put(home, {"dsh-zcode-memory.json": '\ufeff{"other": 1}'})
+    one, other = start(), start()
+    assert other("status")["source"] == "default"
+    assert one("setRoot", memoryRoot=typed)["source"] == "settings"
+    assert (tmp_path / "notes").is_dir()
+    assert other("listProjects")["memoryRoot"] == str(tmp_path / "notes")
+    assert json.loads((home / "dsh-zcode-memory.json").read_text()) == {
+        "other": 1,
+        "memoryRoot": str(tmp_path / "notes"),
+    }
+    assert one("setRoot", memoryRoot="")["source"] == "default"
+
+
+def test_a_root_that_is_a_link_works_and_may_be_pointed_elsewhere(start, tmp_path):
+    for name in "ab":
+        put(folder_of(tmp_path / name), {f"{name}.md": "x"})
+    (tmp_path / "link").symlink_to("a")
+    worker = start("--root", tmp_path / "link")
+    assert worker.names("listFiles", key=KEY) == ["a.md"]
+    (tmp_path / "link").unlink()
+    (tmp_path / "link").symlink_to("b")
+    assert worker.names("listFiles", key=KEY) == ["b.md"]
+    assert worker("readFile", key=KEY, name="b.md")["content"] == "x"
+
+
+@pytest.mark.parametrize("settings", ['{"memoryRoot": "/sr', "", "[]", '{"memoryRoot": 3}', '{"memoryRoot": "notes"}'])
+def test_a_broken_settings_file_is_an_error_until_the_root_is_set_again(start, home, root, settings):
+    put(home, {"dsh-zcode-memory.json": settings})
+    worker = start()
+    error = worker.error("listProjects")
+    assert (error["code"], root.exists()) == ("settings/invalid", False)
+    assert "dsh-zcode-memory.json" in error["message"]
+    assert worker("setRoot", memoryRoot="")["memoryRoot"] == str(root)
+
+
+def test_a_root_that_is_a_file_is_named(start, home):
+    put(home, {"memories": "x"})
+    assert "it is a file" in start().error("listProjects")["message"]
+
+
+def test_the_root_may_be_removed_or_swapped_while_the_worker_runs(worker, root, folder, tmp_path):
+    put(folder, {"a.md": "x"})
+    assert worker.names("searchAll", query="x") == ["a.md"]
+    root.rename(tmp_path / "away")
+    put(folder, {"b.md": "x"})
+    assert worker.names("searchAll", query="x") == ["b.md"]
+    shutil.rmtree(root)
+    assert worker("listProjects")["projects"] == []
+    worker("saveMemory", key=KEY, name="c", description="x", type="user", body="")
+    assert sorted(worker.names("listFiles", key=KEY)) == ["MEMORY.md", "c.md"]

@@ -1,0 +1,118 @@
+"""For each method, params that succeed and params for each of its errors, on one small store."""
+
+from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put
+from zcode_memory.format.text import version_of
+from zcode_memory.rpc.contract import CONTRACT
+
+NOTE = memory("Releases ship on Tuesdays", name="day")
+PROJECT = {"key": KEY}
+HERE = {"workspace": WORKSPACE}
+SAVE = {"name": "new", "description": "New", "type": "user", "body": "Text."}
+HUGE = "x" * ((5 << 20) + 1)
+
+
+def make_store(top, root):
+    put(
+        folder_of(root),
+        {"day.md": NOTE, "MEMORY.md": "- [Day](day.md) — Tuesdays\n- [X](gone.md)\n"},
+        mtime=1_700_000_000,
+    )
+    put(
+        folder_of(top / ".zcode/cli/memories"), {"day.md": "Theirs", "cli.md": "Run `zcode x`.", "MEMORY.md": "- cli\n"}
+    )
+    put(top / "renamed", {})
+
+
+class Examples:
+    """`call(method, **params)` must give the envelope; it is used to set the stage."""
+
+    def __init__(self, top, root, call):
+        self.top, self.root, self.call = top, root, call
+        self.source = str(folder_of(top / ".zcode/cli/memories"))
+
+    def success(self, method):
+        if method in ("readRevision", "restore", "history"):
+            revision = self._deleted("old.md", "Old text.")
+            return PROJECT if method == "history" else PROJECT | {"revision": revision}
+        if method in ("undoImport", "listImports"):
+            import_id = self.call("importZcodeExecute")["value"]["importId"]
+            return {"importId": import_id} if method == "undoImport" else {}
+        day = str(folder_of(self.root) / "day.md")
+        return {
+            "setRoot": {"memoryRoot": ""},
+            "listFiles": PROJECT | {"details": True},
+            "searchFiles": PROJECT | {"query": "tuesdays"},
+            "searchAll": {"query": "ship"},
+            "readFile": PROJECT | {"name": "day.md"},
+            "projectKey": {"path": WORKSPACE},
+            "context": HERE,
+            "prepareWrite": HERE | {"path": day},
+            "reviewWrite": HERE | {"path": day},
+            "recall": PROJECT | {"query": "When do releases ship?"},
+            "recallForPrompt": HERE | {"prompt": "thanks"},
+            "runCommand": HERE | {"input": ""},
+            "runTool": HERE | {"tool": "memory_save", "arguments": SAVE | {"name": "tool"}},
+            "saveMemory": PROJECT | SAVE,
+            "writeFile": PROJECT | {"name": "day.md", "content": "New.", "expectedVersion": version_of(NOTE.encode())},
+            "deleteMemory": PROJECT | {"name": "day.md"},
+            "importProject": HERE | {"sourceDir": self.source},
+            "attachProject": PROJECT | {"workspace": str(self.top / "renamed")},
+        }.get(method, {})
+
+    def failure(self, method, code):
+        """For `root/pinned`, the worker must also be started with --root."""
+        params = self.success(method)
+        source = next((f for f in ("sourceRoot", "sourceDir", "storeRoot") if f in _fields(method)), None)
+        match code:
+            case "workspace/relative":
+                keep_key = method == "attachProject"
+                params = {field: value for field, value in params.items() if field != "key" or keep_key}
+                return params | {"path" if method == "projectKey" else "workspace": "demo"}
+            case "file/too-large" if method == "readFile":
+                put(folder_of(self.root), {"big.md": HUGE})
+                return params | {"name": "big.md"}
+            case "file/too-large" if method == "readRevision":
+                return params | {"revision": self._deleted("big.md", HUGE)}
+            case "import/unreadable":
+                return params | {source: f"{self.source}/day.md"}
+            case "import/incomplete":
+                put(folder_of(self.root, "blocked"), {"a.md": "a"})
+                put(self.top / ".zcode/cli/memories/projects", {"blocked": "a file in the way"})
+                return params
+        change = {
+            "request/invalid": {"unknown": 1},
+            "root/pinned": {},
+            "root/relative": {"memoryRoot": "notes"},
+            "root/write-failed": {"memoryRoot": f"{self.source}/day.md"},
+            "workspace/not-found": {"workspace": str(self.top / "nowhere")},
+            "project/invalid-key": {"key": "../x"},
+            "project/not-found": {"key": "other"},
+            "file/invalid-name": {"name": "../x.md"},
+            "file/not-found": {"name": "gone.md"},
+            "file/too-large": {"content" if method == "writeFile" else "body": HUGE},
+            "file/changed": {"name": "day.md", "expectedVersion": "0"},
+            "write/refused": {"readOnly": True},
+            "revision/not-found": {"revision": "0"},
+            "import/relative": {source: "notes"},
+            "import/nothing-to-import": {source: str(self.top / "nowhere")},
+            "import/no-store": {source: str(self.top / "nowhere")},
+            "import/plan-expired": {"planId": "0"},
+            "import/not-found": {"importId": "../x"},
+        }[code]
+        if method == "runTool" and code == "file/not-found":
+            return params | {"tool": "memory_forget", "arguments": change}
+        if method == "runTool" and code.startswith("file/"):
+            return params | {"arguments": SAVE | change}
+        return params | change
+
+    def _deleted(self, name, text):
+        put(folder_of(self.root), {name: text})
+        return self.call("deleteMemory", key=KEY, name=name)["value"]["revision"]
+
+
+def outcomes(method):
+    return ["success", "request/invalid", *CONTRACT["methods"][method]["errors"]]
+
+
+def _fields(method):
+    return CONTRACT["methods"][method]["params"]["properties"]

@@ -1,0 +1,41 @@
+"""Making and comparing memory folders."""
+
+import os
+import subprocess
+
+KEY = "demo-33035cf18bb3e55e"
+WORKSPACE = "/srv/work/demo"
+
+
+def memory(description, body="Body.", kind="project", name="note"):
+    return f"---\nname: {name}\ndescription: {description}\nmetadata:\n  type: {kind}\n---\n\n{body}\n"
+
+
+def folder_of(root, key=KEY):
+    return root / "projects" / key / "memory"
+
+
+def put(folder, files, mtime=None):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        if mtime is not None:
+            os.utime(path, (mtime, mtime))
+    return folder
+
+
+def tree(top):
+    """Every file's bytes, and None for every folder."""
+    return {path.relative_to(top).as_posix(): path.read_bytes() if path.is_file() else None for path in top.rglob("*")}
+
+
+def git_worktree(parent):
+    """A real repository, and a linked worktree of it."""
+    main, linked = parent / "main", parent / "linked"
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    main.mkdir()
+    for command in (["init"], [*identity, "commit", "--allow-empty", "-m", "start"], ["worktree", "add", str(linked)]):
+        subprocess.run(["git", *command], cwd=main, check=True, capture_output=True)
+    return main, linked

@@ -1,0 +1,52 @@
+from tests.support.stores import KEY, memory, put, tree
+
+
+def kinds(findings):
+    return sorted((finding["name"], finding["kind"], finding["fixable"]) for finding in findings)
+
+
+def test_a_healthy_project_has_no_findings(worker, folder):
+    index = "# Notes\n- [A](a.md) · [B](<b c.md>)\nSee [A](a.md) and [the site](https://example.com/x.md).\n"
+    put(folder, {"a.md": memory("A"), "b c.md": memory("B"), "MEMORY.md": index})
+    assert worker("doctor", fix=True) == {"findings": [], "fixed": [], "revisions": []}
+
+
+def test_each_kind_is_found_and_only_safe_repairs_are_made_and_can_be_undone(worker, folder):
+    index = ["# 项目的索引", "- [A](a.md) — a", "- [A](a.md) — a", "- [A](a.md) — other words", "- [X](gone.md) — x"]
+    index += ["Ask first: [Y](gone.md).", "- [C](colon.md)", "- [D](dup.md)", "- [L](latin.md)", *["prose"] * 200]
+    files = {
+        "a.md": memory("A", "Run `zcode doctor`."),
+        "colon.md": memory("部署: staging first").replace("\n", "\r\n").encode("utf-16"),
+        "dup.md": "---\na: 1\na: 2\n---\n",
+        "latin.md": memory("café x").encode("cp1252"),
+        "new.md": "No frontmatter",
+        "MEMORY.md": "\r\n".join(index).encode("gbk"),
+    }
+    before = tree(put(folder, files))
+    fixable = [
+        ("MEMORY.md", "dead-entry", True),
+        ("MEMORY.md", "repeated-entry", True),
+        ("colon.md", "invalid-frontmatter", True),
+        ("new.md", "unindexed", True),
+    ]
+    lasting = [
+        ("MEMORY.md", "dead-entry", False),
+        ("MEMORY.md", "index-over-limit", False),
+        ("MEMORY.md", "repeated-entry", False),
+        ("a.md", "zcode-reference", False),
+        ("dup.md", "invalid-frontmatter", False),
+        ("latin.md", "encoding", False),
+        ("new.md", "missing-description", False),
+    ]
+    assert kinds(worker("doctor", key=KEY)["findings"]) == sorted(fixable + lasting)
+    assert tree(folder) == before
+
+    result = worker("doctor", key=KEY, fix=True)
+    assert (kinds(result["fixed"]), kinds(result["findings"])) == (fixable, lasting)
+    assert tree(folder) == before | {
+        "colon.md": memory('"部署: staging first"').replace("\n", "\r\n").encode("utf-16"),
+        "MEMORY.md": "\r\n".join([*index[:2], index[3], *index[5:], "- [new](new.md)", ""]).encode("gbk"),
+    }
+    for revision in result["revisions"]:
+        worker("restore", key=KEY, revision=revision["revision"])
+    assert tree(folder) == before

@@ -1,0 +1,63 @@
+"""One folder into a project, a project to a new folder, and the root into ZCode's store."""
+
+from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
+
+
+def test_any_folder_of_memories_goes_into_a_workspaces_project(worker, root, tmp_path):
+    source = put(tmp_path / "old" / "memory", {"a.md": "a", "MEMORY.md": "- a\n"})
+    request = {"sourceDir": str(source.parent), "workspace": WORKSPACE}
+    plan = worker("importProject", **request, dryRun=True)
+    assert not folder_of(root).exists()
+    elsewhere = request | {"workspace": "/srv/other", "planId": plan["planId"]}
+    assert worker.error("importProject", **elsewhere)["code"] == "import/plan-expired"
+    worker("importProject", **request, planId=plan["planId"])
+    assert tree(folder_of(root)) == tree(source)
+
+
+def test_a_renamed_folder_is_marked_and_one_call_attaches_it(worker, root, tmp_path):
+    old, new = put(tmp_path / "old", {}), tmp_path / "new"
+    key = worker("saveMemory", workspace=str(old), name="day", description="Tuesdays", type="user", body="x")["key"]
+
+    def project():
+        return next(row for row in worker("listProjects")["projects"] if row["key"] == key)
+
+    assert (project()["workspace"], project()["workspaceMissing"]) == (str(old), False)
+    old.rename(new)
+    assert project()["workspaceMissing"]
+    worker("saveMemory", workspace=str(new), name="day", description="Fridays", type="user", body="y")
+    report = worker("attachProject", key=key, workspace=str(new))
+    assert project()["attachedTo"] == report["key"]
+    assert "Tuesdays" in worker("context", workspace=str(new))["text"]
+    assert sorted(tree(folder_of(root, report["key"]))) == ["MEMORY.md", "day.md", "day.zcode.md"]
+    worker("undoImport", importId=report["importId"])
+    assert "attachedTo" not in project()
+
+
+def test_adopting_keeps_both_sides_switches_the_root_and_can_be_undone(worker, root, folder, zcode):
+    ours = tree(put(folder, {"a.md": memory("Ours"), "new.md": "new", "MEMORY.md": "- ours\n"}))
+    theirs = tree(put(folder_of(zcode), {"a.md": "theirs", "MEMORY.md": "- theirs\n"}))
+    report = worker("adoptZcodeStore")
+    assert worker("status")["memoryRoot"] == report["memoryRoot"] == str(zcode)
+    assert tree(folder_of(zcode)) == {
+        "a.md": b"theirs",
+        "a.zcode.md": ours["a.md"],
+        "new.md": b"new",
+        "MEMORY.md": "- theirs\n- ours\n- [a.zcode](a.zcode.md) — Ours\n".encode(),
+    }
+    assert worker("adoptZcodeStore")["sameStore"]
+    worker("undoImport", importId=report["importId"])
+    assert (tree(folder), tree(folder_of(zcode)), worker("status")["memoryRoot"]) == (ours, theirs, str(root))
+
+
+def test_adopting_does_not_switch_unless_every_file_arrived(worker, root, folder, zcode):
+    put(folder, {"a.md": "a"})
+    put(zcode / "projects" / KEY, {"memory": "a file in the way"})
+    assert worker.error("adoptZcodeStore")["code"] == "import/incomplete"
+    assert worker("status")["memoryRoot"] == str(root)
+
+
+def test_adopting_refuses_up_front_when_the_root_is_pinned(start, root, folder, zcode):
+    put(folder, {"a.md": "a"})
+    put(zcode / "projects", {})
+    assert start("--root", root).error("adoptZcodeStore")["code"] == "root/pinned"
+    assert tree(zcode) == {"projects": None}

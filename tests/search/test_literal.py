@@ -11,7 +11,7 @@ from tests.support.stores import KEY, folder_of, put
         ("axb( a.b(", "a.b(", 1, "a.b("),
         ("une école", "ÉCOLE", 1, "école"),
         ("une e\u0301cole", "ÉCOLE", 1, "école"),
-        ("Hit\n" * 10, "hit", 10, "Hit Hit"),
+        ("A Hit, a hit.\n" * 5, "hit", 10, "A Hit, a hit."),
         ("İ" * 100 + "Needle" + "." * 200, "needle", 1, "Needle"),
         ("\u212a" * 100 + "Needle" + "." * 200, "needle", 1, "Needle"),
     ],

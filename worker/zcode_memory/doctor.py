@@ -83,7 +83,7 @@ class Checkup:
         self._descriptions[name] = header.description or ""
         if header.problem:
             fixable = header.repairable and self._can_rewrite(name, data)
-            self._add(name, "invalid-frontmatter", f"ZCode cannot read the frontmatter: {header.problem}.", fixable)
+            self._add(name, "invalid-frontmatter", f"ZCode cannot read it: {header.problem}.", fixable)
             if fixable:
                 self._repairs[name] = data, rewrite(data, _with_header(decoded.raw, header)) or data
         elif not header.description:

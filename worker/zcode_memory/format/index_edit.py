@@ -1,10 +1,9 @@
 """Editing single entries of MEMORY.md. Every other byte stays: people keep headings, prose and tables there."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from zcode_memory.errors import CodedError
 from zcode_memory.format import markdown
@@ -14,7 +13,6 @@ from zcode_memory.format.text import decode, one_line, rewrite
 _ENTRY_LENGTH = 200
 _MIN_HOOK_LENGTH = 80
 
-_LOCAL_FILE = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)(.*\.md)(?:#.*)?", re.IGNORECASE | re.DOTALL)
 _ITEM_START = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?[*_]{0,3}")
 _HOOK = re.compile(r"\s*(?:[—–:：-].*)?")
 _SEPARATORS = ";,·/、，；"
@@ -73,9 +71,7 @@ class Index:
         literal = {n for start, end, _ in markdown.literal_blocks("".join(self._lines)) for n in range(start, end)}
         for number in numbers:
             for link in [] if number in literal else markdown.links(self.line(number)):
-                local = _LOCAL_FILE.fullmatch(link.href)
-                name = posixpath.normpath(unquote(local[1])) if local else "../"
-                if not name.startswith("../") and only in (None, name):
+                if (name := markdown.local_file(link.href)) and only in (None, name):
                     yield Entry(number, name, link)
 
     def is_item(self, entry: Entry) -> bool:

@@ -1,16 +1,19 @@
 """The two things we need from Markdown: where comments and code are, and where links are."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
 
 # CommonMark wants <> around a path with spaces; people and models leave them out.
-_SPACED_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()<>\[\]]+\.md)\)", re.IGNORECASE)
+SPACED_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()<>\[\]]+\.md)\)", re.IGNORECASE)
+_LOCAL_FILE = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)(.*\.md)(?:#.*)?", re.IGNORECASE | re.DOTALL)
 
 
 class Block(NamedTuple):
@@ -47,6 +50,13 @@ def links(line: str) -> list[Link]:
     return found
 
 
+def local_file(href: str, folder: str = "") -> str | None:
+    """The name of the project's file that a link in `folder` leads to."""
+    local = _LOCAL_FILE.fullmatch(href)
+    name = local and posixpath.normpath(posixpath.join(folder, unquote(local[1])))
+    return name if name and not name.startswith(("../", "/")) else None
+
+
 def _ends_line(content: str) -> bool:
     return not content or content.endswith("\n")
 
@@ -67,7 +77,7 @@ def _inline_parser() -> "MarkdownIt":
         if rules_inline.link(state, silent):
             opening = next((token for token in state.tokens[first_token:] if token.type == "link_open"), None)
             href = str(opening.attrs["href"]) if opening else ""
-        elif spaced := _SPACED_LINK.match(state.src, start, state.posMax):
+        elif spaced := SPACED_LINK.match(state.src, start, state.posMax):
             state.pos, href = spaced.end(), spaced[2]
         else:
             return False

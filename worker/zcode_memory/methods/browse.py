@@ -1,6 +1,7 @@
 """The root, lists, literal search and reading."""
 
 import os
+from functools import cache
 from operator import itemgetter
 
 from zcode_memory import __version__
@@ -8,7 +9,7 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter, keys
 from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX
-from zcode_memory.format.text import MAX_TEXT_BYTES, decode, one_line, version_of
+from zcode_memory.format.text import decode, version_of
 from zcode_memory.job import Job
 from zcode_memory.search.literal import LiteralSearch, needle_of
 from zcode_memory.service import Call, Json
@@ -22,6 +23,7 @@ def status(call: Call, params: Json) -> Json:
     zcode_root = zcode_root_if_known()
     return {
         "memoryRoot": call.catalog.root,
+        "realRoot": os.path.realpath(call.catalog.root),
         "source": call.root.source,
         "defaultRoot": call.service.settings.default_root,
         "dshHome": str(call.service.settings.home),
@@ -101,6 +103,8 @@ def read_file(call: Call, params: Json) -> Json:
         "type": header.type,
         "description": header.description,
     }
+    if params.get("render"):
+        result["rendered"] = _rendered(call, key, name, text[header.end :])
     return result | {"index": load_index(file.data).usage()} if name == INDEX else result
 
 
@@ -127,10 +131,29 @@ def _file_rows(listing: Listing) -> list[Json]:
 
 
 def _detailed(rows: list[Json], entries: list[Entry], job: Job) -> list[Json]:
-    for entry in job.paced([entry for entry in entries if entry.summary is None]):
-        header = frontmatter.parse(decode(entry.read(MAX_TEXT_BYTES) or b"").text)
-        entry.summary = {"type": header.type, "description": header.description and one_line(header.description, 300)}
-    return [row | (entry.summary or {}) for row, entry in zip(rows, entries, strict=True)]
+    summaries = map(Entry.summary, job.paced(entries))
+    return [
+        {**row, "type": summary.type, "description": summary.description}
+        for row, summary in zip(rows, summaries, strict=True)
+    ]
+
+
+def _rendered(call: Call, key: str, name: str, body: str) -> Json:
+    from zcode_memory.format import preview  # Deferred: only the page needs the parser.
+
+    entries = {entry.name: entry for listing in call.catalog.require([key]) for entry in listing.entries}
+
+    @cache
+    def by_frontmatter_name() -> dict[str, str]:
+        return {str(entry.summary().name): entry.name for entry in call.job.paced(list(entries.values()))}
+
+    def by_path(path: str) -> str | None:
+        return path if path in entries else None
+
+    def by_citation(cited: str) -> str | None:
+        return by_path(f"{cited}.md") or by_path(cited) or by_frontmatter_name().get(cited)
+
+    return {"nodes": preview.render(body, name, by_path, by_citation), "truncated": len(body) > preview.MAX_CHARACTERS}
 
 
 def _merged(key: str, parts: dict[str, list[Json]]) -> Json:

@@ -36,7 +36,7 @@ def delete_memory(call: Call, params: Json) -> Json:
     editor = _editor(call, params, name)
     return {
         "key": editor.key,
-        "revision": editor.delete(name, params.get("expectedVersion"), params.get("purge", False)),
+        "revision": editor.delete(name, params.get("purge", False), params.get("expectedVersion", ...)),
     }
 
 

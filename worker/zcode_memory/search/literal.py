@@ -98,7 +98,7 @@ class LiteralSearch:
         for entry in job.paced([entry for entry in listing.entries if entry.folded is None]):
             if (data := entry.read()) is not None:
                 plain = _plain(decode(data).text)
-                entry.folded, entry.plain = _fold(plain), plain.replace(b"\n", b" ")
+                entry.folded, entry.plain = _fold(plain), plain
         self._keep_plain(listing)
         all_names = _fold(_plain("\0".join([entry.name for entry in listing.entries])))
         return _Corpus(
@@ -138,7 +138,7 @@ def _row(entry: Entry, name_match: bool, count: int, snippet: str) -> Row:
 
 
 def _read_plain(entry: Entry) -> bytes:
-    return _plain(decode(entry.read() or b"").text).replace(b"\n", b" ")
+    return _plain(decode(entry.read() or b"").text)
 
 
 def _snippet(entry: Entry, needle: bytes) -> str:
@@ -149,4 +149,7 @@ def _snippet(entry: Entry, needle: bytes) -> str:
         at = bisect.bisect_left(
             range(len(plain)), at, key=lambda end: len(_fold(plain[:end].decode("utf-8", "ignore").encode()))
         )
-    return plain[at - _BEFORE if at > _BEFORE else 0 : at + len(needle) + _AFTER].decode("utf-8", "ignore")
+    start, end = at - _BEFORE if at > _BEFORE else 0, at + len(needle)
+    line_start, line_end = plain.rfind(b"\n", start, at) + 1, plain.find(b"\n", end, end + _AFTER)
+    text = plain[line_start or start : line_end if line_end > 0 else end + _AFTER].decode("utf-8", "ignore")
+    return "…" + text if start and not line_start else text

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator
+from types import EllipsisType
 
 from zcode_memory.errors import CodedError
 from zcode_memory.format import memory_file
@@ -44,13 +45,14 @@ class Editor:
             self.replace(name, data, old, "write")
         return version_of(data)
 
-    def delete(self, name: str, expected: str | None, purge: bool) -> str | None:
+    def delete(self, name: str, purge: bool, expected: str | EllipsisType | None = ...) -> str | None:
+        """`expected` is a version, None for no file, or ... for whatever is there."""
         with self.writer.locked():
             old = self.writer.current(self.key, name)
             if old is None and not (purge and self.history.revisions(self.key, name)):
                 raise CodedError("file/not-found", f"There is no memory {name} in {self.key}.")
-            if expected is not None:
-                self._expected(name, expected)
+            if expected is not ... and (None if old is None else version_of(old)) != expected:
+                raise changed(name, old)
             revision = None
             with self._then_index(lambda index: name == INDEX or index.remove(name)):
                 if old is not None:

@@ -4,10 +4,12 @@ import os
 import stat
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from zcode_memory.errors import describe
+from zcode_memory.format import frontmatter
 from zcode_memory.format.names import is_markdown, is_name, is_segment
+from zcode_memory.format.text import MAX_TEXT_BYTES, decode, one_line
 from zcode_memory.store import files
 
 T = TypeVar("T")
@@ -21,10 +23,18 @@ Stamp = tuple[str, int, int, int, int]
 """Name, size, mtime, ctime and inode."""
 
 
+class Summary(NamedTuple):
+    """From the frontmatter."""
+
+    name: object
+    type: str | None
+    description: str | None
+
+
 class Entry:
     """One version of one file. A change makes a new entry, so what is cached on an entry never goes stale."""
 
-    __slots__ = ("folded", "folder", "mtime_ms", "name", "plain", "settled", "size", "stamp", "summary")
+    __slots__ = ("_summary", "folded", "folder", "mtime_ms", "name", "plain", "settled", "size", "stamp")
 
     def __init__(self, folder: str, stamp: Stamp, settled_before_ns: int) -> None:
         self.folder = folder
@@ -34,7 +44,7 @@ class Entry:
         self.settled = ctime_ns < settled_before_ns and mtime_ns < settled_before_ns
         self.folded: bytes | None = None
         self.plain: bytes | None = None
-        self.summary: dict[str, str | None] | None = None
+        self._summary: Summary | None = None
 
     def read(self, limit: int = files.MAX_READ_BYTES) -> bytes | None:
         """None if it is unreadable or too large; empty if it has just vanished."""
@@ -42,6 +52,13 @@ class Entry:
             return files.read_bytes(f"{self.folder}/{self.name}", limit) or b""
         except OSError:
             return None
+
+    def summary(self) -> Summary:
+        if self._summary is None:
+            header = frontmatter.parse(decode(self.read(MAX_TEXT_BYTES) or b"").text)
+            description = header.description and one_line(header.description, 300)
+            self._summary = Summary((header.fields or {}).get("name"), header.type, description)
+        return self._summary
 
 
 class Scan:

@@ -1,0 +1,109 @@
+import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
+import { useState } from "react";
+import type { Revision } from "../contract";
+import { useAction, useQuery } from "../hooks";
+import { usePage } from "../host";
+import { Dialog, SmallButton } from "../ui/controls";
+import { size, when } from "../ui/format";
+import { List, Row } from "../ui/List";
+import { ActionError, Loaded } from "../ui/states";
+
+interface Props {
+  project: string;
+  onRestored(name: string): void;
+}
+
+/** The earlier texts of one memory or, without `name`, of the whole project. */
+export function History({ project: key, name, onRestored }: Props & { name?: string }) {
+  const { t } = usePage();
+  const history = useQuery("history", { key, name });
+  const [chosen, choose] = useState<string>();
+  const revision = history.value?.revisions.find(({ revision }) => revision === chosen);
+  return (
+    <>
+      <Loaded query={history}>
+        {({ revisions }) =>
+          revisions.length ? (
+            <List
+              label={t("history.title")}
+              items={revisions}
+              isSelected={(row) => row === revision}
+              onSelect={(row) => choose(row.revision)}
+            >
+              {(row) => (
+                <Row
+                  title={row.name}
+                  tags={<Tag tone={row.action === "delete" ? "warning" : "neutral"}>{t(`action.${row.action}`)}</Tag>}
+                  figure={size(row.sizeBytes)}
+                  detail={when(t, row.atMs)}
+                />
+              )}
+            </List>
+          ) : (
+            <p className="zm-empty">{t("history.empty")}</p>
+          )
+        }
+      </Loaded>
+      {revision && <RevisionView key={chosen} project={key} revision={revision} onRestored={onRestored} />}
+    </>
+  );
+}
+
+function RevisionView({ project: key, revision: { revision, name }, onRestored }: Props & { revision: Revision }) {
+  const { t, memory } = usePage();
+  const read = useQuery("readRevision", { key, revision });
+  const action = useAction();
+  const [askingPurge, setAskingPurge] = useState(false);
+  const restore = () =>
+    action.run(
+      () => memory.restore({ key, revision }),
+      () => onRestored(name),
+    );
+  return (
+    <>
+      <div className="zm-line">
+        <span className="zm-hint">{t("history.legend")}</span>
+        <span className="zm-end zm-line">
+          {read.value?.exists === false && (
+            <SmallButton onClick={() => setAskingPurge(true)}>{t("history.purge")}</SmallButton>
+          )}
+          <SmallButton primary disabled={action.busy} onClick={restore}>
+            {t("history.restore")}
+          </SmallButton>
+        </span>
+      </div>
+      <ActionError action={action} />
+      <Loaded query={read}>
+        {({ diff, content }) =>
+          diff === null ? <textarea readOnly rows={14} aria-label={name} value={content} /> : <Diff diff={diff} />
+        }
+      </Loaded>
+      {askingPurge && (
+        <Dialog
+          title={t("history.purge.title")}
+          description={t("history.purge.explain", { name })}
+          confirm={t("history.purge.confirm")}
+          // Expecting no file spares a memory that has come back meanwhile.
+          onConfirm={() => action.run(() => memory.deleteMemory({ key, name, purge: true, expectedVersion: null }))}
+          onClose={() => setAskingPurge(false)}
+        />
+      )}
+    </>
+  );
+}
+
+function Diff({ diff }: { diff: string }) {
+  const { t } = usePage();
+  if (!diff) return <p className="zm-empty">{t("history.same")}</p>;
+  // The first two lines only name the files.
+  const lines = diff.split("\n").slice(2);
+  return (
+    <figure className="zm-diff" aria-label={t("history.diff")}>
+      {lines.map((line, position) => (
+        <div key={position} data-sign={line[0]}>
+          {line}
+        </div>
+      ))}
+    </figure>
+  );
+}

@@ -1,0 +1,48 @@
+/** Registers the "ZCode Memory" section in dsh's settings. */
+
+import type { ComponentType } from "react";
+import { descriptors, PACKAGE } from "../host/descriptors.js";
+import type { Remotes, Translate } from "./host";
+import { en } from "./locales/en";
+import { zh } from "./locales/zh";
+import { Section } from "./Section";
+
+interface Context {
+  remote: { $mount(contribution: object): Promise<() => unknown>; zcodeMemory: Remotes["memory"] };
+  locale: { register(namespace: string, texts: object): () => void; bind(namespace: string): Translate };
+  slots: {
+    inject(slot: string, register: () => unknown): unknown;
+    register(options: object, component: ComponentType<Parameters<typeof Section>[0]>): unknown;
+  };
+  get(name: "remote.directoryPicker"): ReturnType<Remotes["picker"]>;
+  get(name: "remote.session"): ReturnType<Remotes["session"]>;
+  inject(services: string[], apply: (scope: Context) => void): unknown;
+  effect(setUp: () => () => unknown): unknown;
+}
+
+// Naming our own namespace here would block dsh's whole UI, since we mount it ourselves.
+export const inject = ["slots", "locale", "remote"];
+
+export async function apply(ctx: Context): Promise<void> {
+  try {
+    ctx.effect(() => ctx.locale.register(PACKAGE, { en, zh }));
+    const unmount = await ctx.remote.$mount({ package: PACKAGE, descriptors: descriptors(CONTRACT) });
+    ctx.effect(() => unmount);
+    ctx.inject([`remote.${CONTRACT.namespace}`], registerSection);
+  } catch (error) {
+    // So would throwing.
+    console.error(`${PACKAGE}:`, error);
+  }
+}
+
+function registerSection(ctx: Context): void {
+  const remotes: Remotes = {
+    memory: ctx.remote.zcodeMemory,
+    picker: () => ctx.get("remote.directoryPicker"),
+    session: () => ctx.get("remote.session"),
+  };
+  const name = "settings.section";
+  const label = () => ctx.locale.bind(PACKAGE)("title");
+  const options = { name, id: "zcode-memory", order: 60, label, locale: PACKAGE, inject: () => ({ remotes }) };
+  ctx.slots.inject(name, () => ctx.slots.register(options, Section));
+}

@@ -1,0 +1,61 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.browser import Page, launch
+from tests.support.dsh import Web
+from tests.support.stores import folder_of, memory, put
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(params=["en", "zh"])
+def visit(request, browser, site):
+    """Starts dsh and loads it in the browser. At the end, there must have been no error and no outside request."""
+    servers, pages = [], []
+
+    def load(**env):
+        servers.append(Web(site, **{"DISPLAY": "", "WAYLAND_DISPLAY": ""} | env))
+        servers[-1].session = servers[-1].new_session()
+        pages.append(Page(browser, servers[-1], request.param))
+        return pages[-1]
+
+    yield load
+    seen = [problem for page in pages for problem in page.errors + page.foreign_requests]
+    for page in pages:
+        page.tab.context.close()
+    for server in servers:
+        server.close()
+    assert seen == []
+
+
+@pytest.fixture
+def shop(site, start):
+    """A small, healthy project whose folder is known, and two others."""
+    notes = {
+        "release-day": (
+            "project",
+            "Releases ship on Tuesdays, after the staging soak",
+            "Deploy to **staging** on Monday and promote on Tuesday. See [[Payment retries]].\n\n"
+            "**Why:** support has no cover at weekends.\n\n**How to apply:** run `make promote` only on Tuesdays.",
+        ),
+        "retry-budget": ("feedback", "Payment calls share one retry budget", "Never add a retry around Stripe."),
+        "止损": ("user", "止损阈值固定为百分之三", "修改止损前要先问用户。"),
+        "dashboards": ("reference", "The on-call dashboard is in Grafana", "Check it before a deploy to staging."),
+    }
+    for age, (name, (kind, description, body)) in enumerate(notes.items()):
+        text = memory(description, body, kind, name="Payment retries" if name == "retry-budget" else name)
+        put(site.folder, {f"{name}.md": text}, mtime=1_790_000_000 - age * 90_000)
+    index = "".join(f"- [{name}]({name}.md) — {description}\n" for name, (_, description, _) in notes.items())
+    put(site.folder, {"MEMORY.md": index}, mtime=1_790_000_001)
+    put(
+        folder_of(site.root, "billing-api-0123456789abcdef"), {"a.md": memory("Staging is shared")}, mtime=1_780_000_000
+    )
+    chinese = put(site.top / "商城", {})
+    worker = start(home=site.home)
+    worker("context", workspace=str(site.workspace))
+    put(folder_of(site.root, worker("context", workspace=str(chinese))["key"]), {"MEMORY.md": ""}, mtime=1_770_000_000)
+    return site.folder

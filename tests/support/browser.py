@@ -1,0 +1,103 @@
+"""The settings page in Chromium."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.support.needs import program
+
+LOCALES = Path(__file__).parents[2] / "js-bridge" / "client" / "locales"
+# Continue, the account menu, Settings.
+DSH_LABELS = {"en": ("Continue", "Account menu", "Settings"), "zh": ("继续", "账号菜单", "设置")}
+
+expect.set_options(timeout=15_000)
+
+
+def launch(playwright):
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+
+
+class Page:
+    """Finds things by the text keys in js-bridge/client/locales, so one test runs in both languages."""
+
+    def __init__(self, browser, web, language="en"):
+        self.web = web
+        self.language = language
+        self.errors = []
+        self.foreign_requests = []
+        source = (LOCALES / f"{language}.ts").read_text(encoding="utf-8")
+        self._texts = {k: json.loads(v) for k, v in re.findall(r'^  "?([\w./-]+)"?:\s+(".*"),$', source, re.MULTILINE)}
+        context = browser.new_context(
+            locale={"en": "en-US", "zh": "zh-CN"}[language], viewport={"width": 1280, "height": 900}
+        )
+        context.set_default_timeout(15_000)
+        context.route(lambda url: not url.startswith(web.origin), self._refuse)
+        self.tab = context.new_page()
+        # Without a network interface the browser says it is offline, and dsh does not connect.
+        self.tab.add_init_script("Object.defineProperty(navigator, 'onLine', {get: () => true})")
+        self.tab.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.tab.on("console", self._on_console)
+        self.tab.goto(web.url)
+        self.tab.get_by_role("button", name=DSH_LABELS[language][0], exact=True).click()
+
+    def _refuse(self, route):
+        self.foreign_requests.append(route.request.url)
+        route.abort()
+
+    def _on_console(self, message):
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            self.errors.append(message.text)
+
+    def open_settings(self):
+        _, account, settings = DSH_LABELS[self.language]
+        self.tab.get_by_role("button", name=account).click()
+        self.tab.get_by_role("menuitem", name=settings).click()
+
+    def open(self):
+        self.open_settings()
+        self.button("title", self.tab).click()
+        return self
+
+    def t(self, key, /, **values):
+        return self._texts[key].format(**values)
+
+    def role(self, role, key, within=None, **values):
+        return (within or self.section).get_by_role(role, name=self.t(key, **values), exact=True)
+
+    def button(self, key, within=None, **values):
+        return self.role("button", key, within, **values)
+
+    def rows(self, key):
+        return self.role("listbox", key).get_by_role("option")
+
+    def choose(self, key, text):
+        self.rows(key).filter(has_text=text).first.click()
+
+    def confirm(self, title, button):
+        self.button(button, self.role("dialog", title, self.tab)).click()
+
+    def sees(self, key, **values):
+        expect(self.section).to_contain_text(self.t(key, **values))
+
+    @property
+    def section(self):
+        return self.role("region", "title", self.tab)
+
+    @property
+    def preview(self):
+        return self.role("region", "preview.title")
+
+    def state(self, name):
+        """Checks that the section fits its width. With SCREENSHOTS set to a folder, saves it in both themes."""
+        assert (
+            self.section.evaluate("section => section.scrollWidth <= section.clientWidth && section.clientWidth") == 564
+        )
+        for theme in ("dark", "light") if (folder := os.environ.get("SCREENSHOTS")) else ():
+            self.tab.emulate_media(color_scheme=theme)
+            self.tab.wait_for_timeout(300)
+            clip = {"x": 240, "y": 50, "width": 800, "height": 800}
+            self.tab.screenshot(path=f"{folder}/{name}-{self.language}-{theme}.png", clip=clip)

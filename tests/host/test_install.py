@@ -106,6 +106,8 @@ def test_doctor_checks_dsh_the_bundle_and_the_interpreter(cli, home):
     assert failing(0) == []
     put(home / "profiles/web/node_modules" / NAME, {"worker.json": '{"python": "/nonexistent"}'})
     assert failing(1) == ["interpreter"]
+    put(home / "profiles/web", {"cordis.patch.yml": "- id: zcode-memory\n  config: {memoryRoot: ~/notes, x: !!js y}"})
+    assert failing(1) == ["interpreter", "root"]
 
 
 def test_it_survives_a_later_dsh_plugin_add(site):

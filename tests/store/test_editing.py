@@ -126,3 +126,10 @@ def test_nothing_is_replaced_when_history_cannot_keep_it(worker, folder, home):
     assert save(worker, body="New", expectedVersion=version)["error"]["code"] == "io/failed"
     assert worker.error("deleteMemory", key=KEY, name="a")["code"] == "io/failed"
     assert tree(folder) == before
+
+
+def test_a_hook_in_the_users_words_stays_while_the_description_does(worker, folder):
+    version = save(worker)["value"]["version"]
+    put(folder, {"MEMORY.md": "- [Mine](a.md): my words\n"})
+    assert save(worker, body="New", expectedVersion=version)["ok"]
+    assert (folder / "MEMORY.md").read_text() == "- [Mine](a.md): my words\n"

@@ -100,7 +100,7 @@ def doctor(everywhere: bool, fix: bool, profile: str, dsh: str | None) -> None:
         say("This folder has no memory yet; --all checks every project.", err=True)
         envelope = {"ok": True, "value": {"findings": [], "fixed": [], "revisions": []}}
     with _reported():
-        checks = check_installation(session.options().home, profile, dsh)
+        checks = check_installation(session.options().home, profile, dsh, session.call("status", {})["memoryRoot"])
     result = session.unwrap(envelope) | {"installation": [check._asdict() for check in checks]}
     session.show(result, report)
     if result["findings"] or not all(check.ok for check in checks):

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -15,7 +17,7 @@ _MIN_HOOK_LENGTH = 80
 
 _ITEM_START = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?[*_]{0,3}")
 _HOOK = re.compile(r"\s*(?:[—–:：-].*)?")
-_SEPARATORS = ";,·/、，；"
+_SEPARATORS = tuple(";,·/、，；")
 
 
 class Entry(NamedTuple):
@@ -82,10 +84,6 @@ class Index:
     def append(self, line: str) -> None:
         self._insert(len(self._lines), line)
 
-    def delete_line(self, number: int) -> None:
-        """Blank it rather than shift the others, so that entries found earlier stay valid."""
-        self._lines[number] = ""
-
     def set_entry(self, name: str, description: str, refresh: bool = True) -> None:
         """Give the memory an entry. With `refresh`, the hook of its own line follows the description."""
         found = list(self.entries(name))
@@ -101,13 +99,12 @@ class Index:
         return self.remove_entries(list(self.entries(name)))
 
     def remove_entries(self, entries: list[Entry]) -> list[Removal]:
-        before = {entry.line: self.line(entry.line) for entry in entries}
-        for entry in reversed(entries):
-            if (rest := self._without(entry)) is None:
-                self.delete_line(entry.line)
-            else:
-                self._replace(entry.line, rest)
-        removals = [Removal(n, line, self.line(n) if self._lines[n] else None) for n, line in before.items()]
+        removals = []
+        for number, on_line in groupby(entries, key=attrgetter("line")):
+            before = self.line(number)
+            after = _without(before, {entry.link for entry in on_line})
+            self._lines[number] = "" if after is None else after + self._lines[number][len(before) :]
+            removals.append(Removal(number, before, after))
         self._lines = [line for line in self._lines if line]
         return removals
 
@@ -148,16 +145,24 @@ class Index:
             self._lines[number - 1] += self._newline
         self._lines.insert(number, line + self._newline)
 
-    def _without(self, entry: Entry) -> str | None:
-        """The line without this entry; None when nothing of it is left."""
-        line, link = self.line(entry.line), entry.link
-        others = [other for other in markdown.links(line) if other != link]
-        if self.is_item(entry) or (not others and line.lstrip().startswith("|")):
-            return None
-        following = next((other.start for other in others if other.start > link.start), None)
-        head, tail = line[: link.start], line[link.end : following].rstrip()
-        if following and tail.endswith(tuple(_SEPARATORS)) and _HOOK.fullmatch(tail[:-1]):
-            return head + line[following:]
-        if others and not following and head.rstrip().endswith(tuple(_SEPARATORS)) and _HOOK.fullmatch(tail):
-            return head.rstrip()[:-1].rstrip()
-        return head + link.title + line[link.end :]
+
+def _without(line: str, doomed: set[markdown.Link]) -> str | None:
+    """The line without these entries; None when it was about them alone."""
+    links = markdown.links(line)
+    is_row = line.lstrip().startswith("|")
+    if len(doomed) == len(links) and (is_row or _ITEM_START.fullmatch(line, 0, links[0].start)):
+        return None
+    following: int | None = None  # The start of the nearest link to the right that stays.
+    for link in reversed(links):
+        if link not in doomed:
+            following = link.start
+            continue
+        head, tail, length = line[: link.start], line[link.end : following].rstrip(), len(line)
+        if following and tail.endswith(_SEPARATORS) and _HOOK.fullmatch(tail[:-1]):
+            line = head + line[following:]
+        elif len(links) > 1 and not following and head.rstrip().endswith(_SEPARATORS) and _HOOK.fullmatch(tail):
+            line = head.rstrip()[:-1].rstrip()
+        else:
+            line = head + link.title + line[link.end :]
+        following = following and following - (length - len(line))
+    return line

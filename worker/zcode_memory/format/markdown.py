@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 # CommonMark wants <> around a path with spaces; people and models leave them out.
 SPACED_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()<>\[\]]+\.md)\)", re.IGNORECASE)
 _LOCAL_FILE = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)(.*\.md)(?:#.*)?", re.IGNORECASE | re.DOTALL)
+_USUAL_LINE, _LONGEST_LINE = 300, 25_000
 
 
 class Block(NamedTuple):
@@ -32,8 +33,11 @@ class Link(NamedTuple):
 
 
 def literal_blocks(text: str) -> Iterator[Block]:
-    if not any(mark in text for mark in ("<!--", "```", "~~~")):
+    last_end = max(map(text.rfind, ("-->", "```", "~~~")))
+    if last_end < 0:
         return
+    # A comment is usually at the top, and nothing after it needs parsing.
+    text = text[: text.find("\n", last_end) + 1 or None]
     # The parser also ends a line at a lone CR; our line numbers count LF alone.
     for token in _block_parser().parse(text.replace("\r\n", "\n").replace("\r", " ")):
         start, end = token.map or (0, 0)
@@ -43,11 +47,21 @@ def literal_blocks(text: str) -> Iterator[Block]:
             yield Block(start, end, False)
 
 
-def links(line: str) -> list[Link]:
+def links(line: str) -> tuple[Link, ...]:
+    """None in a line over the limit: that is pasted data, on which the parser is slow."""
+    if "](" not in line or len(line) > _LONGEST_LINE:
+        return ()
+    return (_remembered_links if len(line) <= _USUAL_LINE else _parse_links)(line)
+
+
+def _parse_links(line: str) -> tuple[Link, ...]:
     found: list[Link] = []
-    if "](" in line:
-        _inline_parser().inline.parse(line, _inline_parser(), {"links": found, "line": line}, [])
-    return found
+    _inline_parser().inline.parse(line, _inline_parser(), {"links": found, "line": line}, [])
+    return tuple(found)
+
+
+# An index is parsed again after every edit, and an edit changes one line.
+_remembered_links = lru_cache(maxsize=12_000)(_parse_links)
 
 
 def local_file(href: str, folder: str = "") -> str | None:

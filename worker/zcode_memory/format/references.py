@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
+
+import stringzilla
 
 from zcode_memory.format.text import decode, one_line
 
@@ -26,6 +29,8 @@ _KINDS = {
     ),
 }
 _PATTERN = re.compile("|".join(f"({pattern})" for pattern, _ in _KINDS.values()))
+# Most files have none of these, and need no decoding. UTF-16 text has NUL bytes between its letters.
+_CLUES = (b"zcode", b"ZCODE_", b"\0")
 
 
 class Reference(NamedTuple):
@@ -37,11 +42,10 @@ class Reference(NamedTuple):
 
 def find_references(data: bytes) -> Iterator[Reference]:
     """At most one of each kind on a line."""
-    text = decode(data).text
-    if "zcode" not in text and "ZCODE_" not in text:
+    if not any(map(stringzilla.contains, repeat(data), _CLUES)):
         return
     kinds = list(_KINDS)
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(decode(data).text.split("\n"), 1):
         first: dict[str, int] = {}
         for match in _PATTERN.finditer(line):
             first.setdefault(kinds[(match.lastindex or 1) - 1], match.start())

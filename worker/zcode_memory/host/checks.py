@@ -1,16 +1,19 @@
-"""Whether the plugin would load: dsh's version, the bundle, and the interpreter."""
+"""Whether the plugin would load: dsh's version, the bundle, the interpreter and the root."""
 
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import yaml
+
 from zcode_memory import __version__
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.host import bundle
 from zcode_memory.host.dsh import find_dsh, require_dsh
 from zcode_memory.host.profile import DESKTOP, Profile
-from zcode_memory.store.settings import read_json
+from zcode_memory.store import files
+from zcode_memory.store.settings import read_json, typed_path
 
 
 class Check(NamedTuple):
@@ -19,7 +22,7 @@ class Check(NamedTuple):
     message: str
 
 
-def check_installation(home: Path, profile_name: str, dsh_program: str | None) -> list[Check]:
+def check_installation(home: Path, profile_name: str, dsh_program: str | None, root: str) -> list[Check]:
     profile = Profile(home, profile_name)
     cure = f" Run `zcode-memory install --profile {profile_name}`."
 
@@ -33,13 +36,14 @@ def check_installation(home: Path, profile_name: str, dsh_program: str | None) -
         _run("dsh", dsh_version, ""),
         _run("bundle", lambda: _bundle(profile), cure),
         _run("interpreter", lambda: _interpreter(profile), cure),
+        _run("root", lambda: _same_root(profile, root), ""),
     ]
 
 
 def _run(name: str, check: Callable[[], str], cure: str) -> Check:
     try:
         return Check(name, True, check())
-    except (CodedError, OSError, ValueError, subprocess.SubprocessError) as error:
+    except (CodedError, OSError, ValueError, subprocess.SubprocessError, yaml.YAMLError) as error:
         return Check(name, False, f"{describe(error).rstrip('.')}.{cure}")
 
 
@@ -59,3 +63,14 @@ def _interpreter(profile: Profile) -> str:
     if done.stdout.split()[-1:] != [__version__.encode()]:
         raise ValueError(f"{python} does not run release {__version__} of the worker")
     return python
+
+
+def _same_root(profile: Profile, root: str) -> str:
+    """The command line does not load dsh's config, so a root pinned there needs --root here."""
+    patch = profile.folder / "cordis.patch.yml"
+    for row in yaml.load(files.read_bytes(patch) or b"", yaml.BaseLoader) or ():
+        match row:
+            case {"id": "zcode-memory", "config": {"memoryRoot": str(pinned)}} if pinned.strip():
+                if typed_path(pinned, "root/invalid") != root:
+                    raise ValueError(f"{patch} pins dsh's root to {pinned}. Pass that as --root to these commands")
+    return root

@@ -2,7 +2,8 @@
 
 import difflib
 
-from zcode_memory.doctor import Checkup, Finding
+from zcode_memory.doctor.checkup import Doctor
+from zcode_memory.doctor.findings import Finding
 from zcode_memory.errors import CodedError
 from zcode_memory.format.names import check_name, with_suffix
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
@@ -69,17 +70,17 @@ def restore(call: Call, params: Json) -> Json:
 
 def doctor(call: Call, params: Json) -> Json:
     named = "key" in params or "workspace" in params
+    examine = call.service.cache(Doctor).examine
     result: Json = {"findings": [], "fixed": [], "revisions": []}
     for listing in call.catalog.require(call.keys(params)) if named else call.catalog.listings(call.job):
-        checkup = Checkup(call.catalog, listing, call.job)
-        findings = checkup.findings
-        if params.get("fix") and any(finding.fixable for finding in findings):
-            revisions = checkup.fix(call.editor(listing.key))
-            result["revisions"] += [{"key": listing.key, "name": name, "revision": at} for name, at in revisions]
+        key, checkup = listing.key, examine(call.catalog, listing, call.job)
+        if params.get("fix") and checkup.repairs:
+            revisions = checkup.fix(call.editor(key), call.job)
+            result["revisions"] += [{"key": key, "name": name, "revision": revision} for name, revision in revisions]
+            result["fixed"] += [_finding(key, finding) for finding in checkup.findings if finding.fixable]
             call.catalog.refresh()
-            result["fixed"] += [_finding(listing.key, finding) for finding in findings if finding.fixable]
-            findings = Checkup(call.catalog, call.catalog.require([listing.key])[0], call.job).findings
-        result["findings"] += [_finding(listing.key, finding) for finding in findings]
+            checkup = examine(call.catalog, call.catalog.require([key])[0], call.job)
+        result["findings"] += [_finding(key, finding) for finding in checkup.findings]
     return result
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from types import EllipsisType
 
 from zcode_memory.errors import CodedError
-from zcode_memory.format import memory_file
+from zcode_memory.format import frontmatter, memory_file
 from zcode_memory.format.index_edit import Index, Removal
 from zcode_memory.format.names import INDEX, check_new_name, is_index
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode, version_of
@@ -32,8 +32,11 @@ class Editor:
         with self.writer.locked():
             old = self._expected(name, expected)
             stem = name[:-3].rpartition("/")[2]
-            data = _encode(memory_file.compose(stem, description, kind, body, decode(old or b"").text), old)
-            with self._then_index(lambda index: index.set_entry(name, description)):
+            earlier = decode(old or b"").text
+            data = _encode(memory_file.compose(stem, description, kind, body, earlier), old)
+            # A hook in the user's own words stays for as long as the description does.
+            refresh = frontmatter.parse(earlier).description != description
+            with self._then_index(lambda index: index.set_entry(name, description, refresh)):
                 self.replace(name, data, old, "save")
         return version_of(data)
 

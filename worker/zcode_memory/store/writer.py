@@ -6,8 +6,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from zcode_memory.errors import CodedError
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode, version_of
 from zcode_memory.job import Job
@@ -40,6 +38,8 @@ class Writer:
     @contextlib.contextmanager
     def locked(self, lock_name: str = WRITE_LOCK, sync: bool = True) -> Iterator[None]:
         """Without `sync`, the caller calls `sync` once after a run of writes."""
+        from filelock import FileLock, Timeout  # Deferred: it takes as long to import as a small scan takes to run.
+
         os.makedirs(self.catalog.root, exist_ok=True)
         lock = FileLock(os.path.join(self.catalog.root, lock_name))
         give_up = time.monotonic() + _WRITE_WAIT_SECONDS

@@ -1,0 +1,34 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from docs.generate import pages
+from tests.support.worker import clean_environment
+
+REPOSITORY = Path(__file__).parents[1]
+
+
+def test_the_references_are_up_to_date():
+    assert {page: (REPOSITORY / "docs" / page).read_text(encoding="utf-8") for page in pages()} == pages()
+
+
+def test_every_local_link_leads_somewhere():
+    for page in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]:
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+        assert [
+            link for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose) if not (page.parent / link).exists()
+        ] == []
+
+
+@pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
+def test_the_readmes_stdio_example_prints_what_it_shows(tmp_path, readme):
+    text = (REPOSITORY / readme).read_text(encoding="utf-8")
+    command, shown = re.search(r"^(echo .*\n.* serve)\n# (.*)$", text, re.MULTILINE).groups()
+    command = command.replace("uv run zcode-memory", f'"{sys.executable}" -m zcode_memory')
+    assert json.loads(subprocess.check_output(command, shell=True, env=clean_environment(tmp_path))) == json.loads(
+        shown
+    )

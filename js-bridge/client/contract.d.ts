@@ -384,7 +384,7 @@ export interface Methods {
       name: string;
       content: string;
       /**
-       * Unified, from the revision to the present file. Null when either has over 5,000 lines.
+       * Unified, from the revision to the present file. Null past 5,000 lines or two seconds.
        */
       diff: string | null;
       /**
@@ -611,6 +611,10 @@ export interface Methods {
         key: string;
         name: string;
       }[];
+      /**
+       * The root, if it was switched back.
+       */
+      memoryRoot?: string;
       errors: string[];
     };
   };

@@ -55,3 +55,9 @@ def test_tools_cannot_purge_leave_the_project_or_act_on_an_unseen_text(worker, r
     before = tree(root / "projects")
     assert worker.error("runTool", workspace=WORKSPACE, tool=tool, arguments=arguments)["code"] != "internal"
     assert tree(root / "projects") == before
+
+
+def test_frontmatter_sent_as_part_of_the_body_is_not_doubled(worker, folder):
+    arguments = {"name": "note", "description": "New", "type": "project", "body": memory("Old", "Text.")}
+    worker("runTool", workspace=WORKSPACE, tool="memory_save", arguments=arguments)
+    assert (folder / "note.md").read_text() == memory("New", "Text.")

@@ -94,6 +94,10 @@ def test_import_shows_the_plan_asks_and_can_be_undone(cli, home, folder, zcode):
     assert "Removed: 3" in cli("import", "--undo").stdout
     assert tree(folder) == before
     assert json.loads(cli("import", "--yes", "--json").stdout)["copiedFiles"] == 1
+    cli("delete", "b", "-k", KEY)
+    assert "Nothing was written" in cli("import").stdout
+    cli("import", "--bring-back", "--yes")
+    assert (folder / "b.md").exists()
 
 
 def test_import_from_claude_finds_this_folders_memory_or_says_where_it_looked(cli, tmp_path, folder):

@@ -1,4 +1,5 @@
 from tests.support.stores import KEY, memory, put, tree
+from tests.support.worker import obey_permissions
 
 
 def kinds(findings):
@@ -50,3 +51,11 @@ def test_each_kind_is_found_and_only_safe_repairs_are_made_and_can_be_undone(wor
     for revision in result["revisions"]:
         worker("restore", key=KEY, revision=revision["revision"])
     assert tree(folder) == before
+
+
+def test_an_entry_for_a_file_in_a_closed_folder_is_not_dead(start, folder):
+    put(folder, {"sub/a.md": memory("A"), "MEMORY.md": "- [A](sub/a.md)\n"})
+    (folder / "sub").chmod(0)
+    result = start(preexec_fn=obey_permissions)("doctor", fix=True)
+    (folder / "sub").chmod(0o700)
+    assert (kinds(result["findings"]), result["fixed"]) == ([("", "unreadable", False)], [])

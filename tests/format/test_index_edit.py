@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zcode_memory.format.index_edit import Index, entry_line
+from zcode_memory.format.index_edit import Index
+from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.index_merge import merge
 from zcode_memory.format.names import is_name
 
@@ -19,6 +20,13 @@ def edited(data, edit):
         ("- [A](a.md) — hook\n", ""),
         ("  1. **[A](./a.md#top)**: hook\n", ""),
         ("| [A](a.md) | hook |\n", ""),
+        ("- [A](a.md) — hook, see [the wiki](https://example.com/a)\n", ""),
+        ("- ⚠️ [A](a.md) — hook\n", ""),
+        ("- **Deploy**: [A](a.md) — hook\n", ""),
+        ("-\xa0[A](a.md)\xa0— hook\n", ""),
+        ("- [A](a.md) — use port 80; see also [B](b.md)\n", "- see also [B](b.md)\n"),
+        ("- [A](a.md) — hook like [B](b.md)\n", "- [B](b.md)\n"),
+        ("For ports, read [A](a.md) — use port 80\n", "For ports, read A\n"),
         ("- [A](a.md) · [B](b.md)\n", "- [B](b.md)\n"),
         ("- [B](b.md), [A](a.md)\n", "- [B](b.md)\n"),
         ("- [A](a.md) — its hook; [B](b.md) — another\n", "- [B](b.md) — another\n"),
@@ -44,6 +52,8 @@ def test_removing_an_entry_touches_nothing_else_and_can_be_undone(line, left, en
     [
         ("* [My title](a.md) - old\n- z", "* [My title](a.md) — new\n- z"),
         ("- [A](a.md) · [B](b.md)\n", "- [A](a.md) · [B](b.md)\n"),
+        ("- ⚠️ **[A](a.md)**: old [w](https://example.com)\n", "- ⚠️ **[A](a.md)** — new\n"),
+        ("- [A](a.md) — old; see [B](b.md)\n", "- [A](a.md) — new; see [B](b.md)\n"),
         ("- z", "- z\n- [a](a.md) — new\n"),
     ],
 )
@@ -93,9 +103,22 @@ def test_adding_an_entry_keeps_the_old_bytes_as_a_prefix(data):
         ("- 部署说明文档\n".encode("gbk"), "- 止损\n".encode(), "- 部署说明文档\n- 止损\n".encode("gbk")),
         ("- a\r\n".encode("utf-16"), b"- b\n", "- a\r\n- b\r\n".encode("utf-16")),
         (b"```\nx\n```\n", b"```\ny\n```\n", b"```\nx\n```\n```\ny\n```\n"),
+        (b"- a\n", b"---\ntitle: Memory: index\n---\n- b\n", b"- a\n- b\n"),
+        (b"\xff\xfe", b"- b\n", "- b\n".encode("utf-16")),
         (b"- a\n", b"---\n- b\n---\n", b"- a\n---\n- b\n"),
     ],
 )
 def test_merging_appends_new_lines_in_the_targets_encoding(ours, theirs, merged):
     assert merge(ours, theirs, [])[0] == merged
     assert merge(merged, theirs, []) == (merged, 0)
+
+
+def test_an_index_with_bytes_that_are_no_text_is_edited_around_them():
+    damaged = "- 部署说明".encode()[:-1] + b"\x81\xff\n"
+    assert edited(damaged + b"- [A](a.md)\n", lambda index: index.remove("a.md"))[0] == damaged
+
+
+def test_an_entry_is_not_put_back_inside_a_code_block_that_has_moved():
+    removed, removals = edited(b"```\nx\n```\n- [A](a.md) - hook\n", lambda index: index.remove("a.md"))
+    restored, _ = edited(b"1\n2\n" + removed, lambda index: index.put_back("a.md", removals))
+    assert restored == b"1\n2\n```\nx\n```\n- [A](a.md) - hook\n"

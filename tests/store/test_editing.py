@@ -133,3 +133,36 @@ def test_a_hook_in_the_users_words_stays_while_the_description_does(worker, fold
     put(folder, {"MEMORY.md": "- [Mine](a.md): my words\n"})
     assert save(worker, body="New", expectedVersion=version)["ok"]
     assert (folder / "MEMORY.md").read_text() == "- [Mine](a.md): my words\n"
+
+
+def test_index_text_that_no_files_revision_would_hold_goes_into_history(worker, folder):
+    put(folder, {"MEMORY.md": "- [A](a.md) — the only copy\n"})
+    save(worker)
+    [kept] = worker("history", key=KEY)["revisions"]
+    assert "the only copy" in worker("readRevision", key=KEY, revision=kept["revision"])["content"]
+
+
+def test_a_purge_reaches_a_line_shared_with_another_memory(worker, folder, home):
+    put(folder, {"a.md": "a", "b.md": "b", "MEMORY.md": "- [A](a.md) — hunter2; [B](b.md) — b\n"})
+    revision = worker("deleteMemory", key=KEY, name="b")["revision"]
+    worker("deleteMemory", key=KEY, name="a", purge=True)
+    assert not [name for name, data in tree(home).items() if data and b"hunter2" in data]
+    worker("restore", key=KEY, revision=revision)
+    assert (folder / "MEMORY.md").read_text() == "- [b](b.md)\n"
+
+
+def test_a_damaged_history_is_named_with_its_cure(worker, home):
+    save(worker)
+    worker("deleteMemory", key=KEY, name="a")
+    [file] = home.rglob("*.sqlite")
+    file.write_bytes(b"junk" * 1000)
+    assert "Move that file aside" in worker.error("history", key=KEY)["message"]
+
+
+def test_a_slow_diff_lets_a_turn_through(worker, folder):
+    old, new = ("".join(f"| {n % 120} | {'ok' if n % 3 else mark} |\n" for n in range(4900)) for mark in ("ok", "no"))
+    version = worker("writeFile", key=KEY, name="a.md", content=old, expectedVersion=None)["version"]
+    worker("writeFile", key=KEY, name="a.md", content=new, expectedVersion=version)
+    worker.send("readRevision", key=KEY, revision=worker("history", key=KEY)["revisions"][0]["revision"])
+    assert worker("context", workspace="/srv/other")
+    assert worker.reply()["result"]["value"]["content"] == old

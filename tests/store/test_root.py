@@ -63,3 +63,9 @@ def test_the_root_may_be_removed_or_swapped_while_the_worker_runs(worker, root, 
     assert worker("listProjects")["projects"] == []
     worker("saveMemory", key=KEY, name="c", description="x", type="user", body="")
     assert sorted(worker.names("listFiles", key=KEY)) == ["MEMORY.md", "c.md"]
+
+
+def test_an_unusable_root_is_refused_and_not_saved(worker, tmp_path):
+    bad = put(tmp_path / "bad", {"projects": "a file"})
+    assert worker.error("setRoot", memoryRoot=str(bad))["code"] == "root/write-failed"
+    assert worker("status")["source"] == "default"

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -25,6 +26,7 @@ def test_a_scan_writes_nothing_and_an_empty_target_gets_everything(worker, tmp_p
         "a.md": b"\xff\x00",
         "deep/er/b.md": "b",
         "p.png": "p",
+        "uv.lock/why.md": "c",
         os.fsdecode(b"\xff.md"): "x",
     }
     put(theirs, kept, mtime=1234567)
@@ -261,3 +263,21 @@ def test_a_turn_overtakes_an_import_which_can_be_cancelled_and_undone(worker, ro
     )
     worker("undoImport", importId=cancelled["result"]["error"]["details"]["importId"])
     assert os.listdir(root / "projects") == [KEY]
+
+
+def test_an_import_rescues_a_lost_store_even_after_a_conversation_remade_its_folder(worker, root, theirs):
+    put(theirs, {"a.md": "a", "forgotten.md": "x"})
+    worker("importZcodeExecute")
+    worker("deleteMemory", key=KEY, name="forgotten")
+    shutil.rmtree(root)
+    worker("context", workspace=WORKSPACE)
+    assert actions(worker("importZcodeScan")) == {"a.md": "copy", "forgotten.md": "skip-deleted"}
+
+
+def test_importing_again_does_not_bring_back_the_index_line_of_a_corrected_fact(worker, folder, theirs):
+    put(theirs, {"pm.md": memory("Use npm"), "MEMORY.md": "- [PM](pm.md) — Use npm\n"})
+    worker("importZcodeExecute")
+    version = worker("readFile", key=KEY, name="pm.md")["version"]
+    worker("saveMemory", key=KEY, name="pm", description="Use pnpm", type="user", body="", expectedVersion=version)
+    assert len(worker("importZcodeExecute")["conflicts"]) == 1
+    assert (folder / "MEMORY.md").read_text() == "- [PM](pm.md) — Use pnpm\n"

@@ -45,7 +45,7 @@ def test_adopting_keeps_both_sides_switches_the_root_and_can_be_undone(worker, r
         "MEMORY.md": "- theirs\n- ours\n- [a.zcode](a.zcode.md) — Ours\n".encode(),
     }
     assert worker("adoptZcodeStore")["sameStore"]
-    worker("undoImport", importId=report["importId"])
+    assert worker("undoImport", importId=report["importId"])["memoryRoot"] == str(root)
     assert (tree(folder), tree(folder_of(zcode)), worker("status")["memoryRoot"]) == (ours, theirs, str(root))
 
 

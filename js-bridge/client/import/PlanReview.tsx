@@ -23,6 +23,7 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
     files.map((file) => ({ ...file, key, id: `${key}/${file.name}` })),
   );
   const conflicts = files.filter(({ action }) => action === "conflict");
+  const deleted = files.filter(({ action }) => action === "skip-deleted");
   const choose = (chosen: typeof files, choice: Choice) =>
     setChoices({ ...choices, ...Object.fromEntries(chosen.map(({ id }) => [id, choice])) });
   const resolutions = files.flatMap(({ id, key, name }) => {
@@ -88,7 +89,16 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
           </div>
         )}
       </Group>
-      <Group open title={t("import.deleted")} items={files.filter(({ action }) => action === "skip-deleted")}>
+      <Group
+        open
+        title={t("import.deleted")}
+        items={deleted}
+        intro={
+          deleted.length > 1 && (
+            <SmallButton onClick={() => choose(deleted, "both")}>{t("import.bringBackAll")}</SmallButton>
+          )
+        }
+      >
         {(file) => (
           <Checkbox
             label={t("import.bringBack", { name: fileLabel(file) })}

@@ -93,6 +93,7 @@ export function UndoneView({ undone }: { undone: Result<"undoImport"> }) {
       <Notice warn={undone.errors.length > 0}>
         {t("import.undone", { restored: undone.restored.length, removed: undone.removed.length })}
       </Notice>
+      {undone.memoryRoot && <Notice warn>{t("share.undone")}</Notice>}
       <Group open title={t("import.errors")} items={undone.errors}>
         {(error) => error}
       </Group>

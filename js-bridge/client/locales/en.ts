@@ -196,6 +196,8 @@ export const en = {
   "share.explain":
     "Your memories are copied into ZCode's store, keeping both sides of any conflict. Then dsh uses that store.",
   "share.confirm": "Share",
+  "share.undone": "dsh uses its own folder again. What was saved meanwhile is in ZCode's store; import to get it.",
+  "import.bringBackAll": "Bring all back",
   "share.done": "dsh now uses ZCode's store.",
 
   error: "That did not work",

@@ -190,6 +190,8 @@ export const zh: typeof en = {
   "share.title": "共用 ZCode 的记忆库？",
   "share.explain": "现有记忆会被复制到 ZCode 的记忆库，冲突时两份都保留；之后 dsh 将使用该记忆库。",
   "share.confirm": "共用",
+  "share.undone": "dsh 已改回使用自己的目录。共用期间保存的记忆仍在 ZCode 的记忆库中，可通过导入取回。",
+  "import.bringBackAll": "全部找回",
   "share.done": "dsh 现已使用 ZCode 的记忆库。",
 
   error: "操作未成功",

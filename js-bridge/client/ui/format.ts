@@ -21,7 +21,8 @@ export function counted(t: Translate, unit: "files" | "matches", n: number): str
 }
 
 export function fileLabel({ key, name }: { key: string; name: string }): string {
-  return `${key.replace(/-[0-9a-f]{16}$/, "")}/${name}`;
+  // Every all-Chinese folder name has the slug `project`, so there only the hash tells them apart.
+  return `${key.replace(/(?<!^project)-[0-9a-f]{16}$/, "")}/${name}`;
 }
 
 /** A slug drops everything but ASCII, so the folder's own name is better once it is known. */

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from zcode_memory.agent.blocks import as_data
 from zcode_memory.format import frontmatter
-from zcode_memory.format.index_edit import Index, entry_line
+from zcode_memory.format.index_edit import Index
+from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX, agent_may_write, is_index, is_name
 from zcode_memory.format.text import decode

@@ -11,10 +11,6 @@ REASONS = {
 }
 
 
-def has_work(value: Json) -> bool:
-    return any(p["copyCount"] or p["mergeCount"] or p["conflictCount"] for p in value["projects"])
-
-
 def plan(value: Json) -> None:
     say(f"From {value['sourceRoot']}\nTo   {value['targetRoot']}")
     if value["sameStore"] or not value["sourceExists"]:
@@ -38,7 +34,7 @@ def plan(value: Json) -> None:
             if file["action"] == "conflict":
                 say(f"Conflict: {project['key']}/{file['name']}: {REASONS[file['reason']]}")
             elif file["action"] == "skip-deleted":
-                say(f"Stays deleted: {project['key']}/{file['name']}")
+                say(f"Deleted here, and stays so without --bring-back: {project['key']}/{file['name']}")
         if usage := project.get("indexOverLimit"):
             say(
                 f"Over the limit: {project['key']}/MEMORY.md will have {usage['lines']} lines, "
@@ -77,6 +73,9 @@ def undone(value: Json) -> None:
     say(f"Restored: {len(value['restored'])}. Removed: {len(value['removed'])}.")
     for file in value["leftAlone"]:
         say(f"Left alone, because it was edited since: {file['key']}/{file['name']}")
+    if "memoryRoot" in value:
+        say(f"The root is {value['memoryRoot']} again. What was saved meanwhile is in ZCode's store;")
+        say("`zcode-memory import` brings it over.")
 
 
 def _notes(value: Json) -> None:

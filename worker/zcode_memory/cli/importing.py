@@ -28,12 +28,13 @@ _LATEST = "latest"
     type=click.Choice(["ours", "theirs", "both", "ask"]),
     help="What to keep when a name has two texts. Default: ask for each, or ours with --yes.",
 )
+@click.option("--bring-back", is_flag=True, help="Also copy memories that were deleted here.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 @click.option("--undo", is_flag=False, flag_value=_LATEST, metavar="[ID]", help="Undo the latest import, or import ID.")
 @_yes
 @project_options
 def import_memories(
-    source: str | None, origin: str, conflicts: str | None, dry_run: bool, undo: str | None, yes: bool
+    source: str | None, origin: str, conflicts: str | None, bring_back: bool, dry_run: bool, undo: str | None, yes: bool
 ) -> None:
     """Show what an import would do, ask, and do it.
 
@@ -61,10 +62,9 @@ def import_memories(
         return
     if not session.as_json and plan["sourceExists"]:
         import_output.plan(plan)
-    resolutions = []
-    if import_output.has_work(plan):
-        asking = sys.stdin.isatty() and not yes
-        resolutions = _resolutions(plan, conflicts or ("ask" if asking else "ours"))
+    policy = conflicts or ("ask" if sys.stdin.isatty() and not yes else "ours")
+    resolutions = _resolutions(plan, policy, bring_back)
+    if resolutions or any(project["copyCount"] or project["mergeCount"] for project in plan["projects"]):
         _confirm("Import?", yes)
     _run(session, method, params | {"planId": plan["planId"], "resolutions": resolutions})
 
@@ -93,19 +93,26 @@ def _confirm(question: str, yes: bool) -> None:
         click.confirm(question, abort=True, err=True)
 
 
-def _resolutions(plan: Json, policy: str) -> list[Json]:
+def _resolutions(plan: Json, policy: str, bring_back: bool) -> list[Json]:
     resolutions = []
     for project in plan["projects"]:
         for file in project["files"]:
-            if file["action"] != "conflict":
-                continue
-            choices = ["ours", "theirs", "both"] if file["reason"] in ("content", "deleted") else ["ours", "both"]
-            choice = policy if policy in choices else "ours"
-            if policy == "ask":
-                say(f"{project['key']}/{file['name']}: {import_output.REASONS[file['reason']]}", err=True)
-                choice = click.prompt("  Keep", type=click.Choice(choices), default="ours", err=True)
-            resolutions.append({"key": project["key"], "name": file["name"], "choice": choice})
+            choice = "ours"
+            if bring_back and (file["action"] == "skip-deleted" or file.get("reason") == "deleted"):
+                choice = "both"
+            elif file["action"] == "conflict":
+                choice = _choice(f"{project['key']}/{file['name']}", file["reason"], policy)
+            if choice != "ours":
+                resolutions.append({"key": project["key"], "name": file["name"], "choice": choice})
     return resolutions
+
+
+def _choice(file: str, reason: str, policy: str) -> str:
+    choices = ["ours", "theirs", "both"] if reason in ("content", "deleted") else ["ours", "both"]
+    if policy != "ask":
+        return policy if policy in choices else "ours"
+    say(f"{file}: {import_output.REASONS[reason]}", err=True)
+    return str(click.prompt("  Keep", type=click.Choice(choices), default="ours", err=True))
 
 
 def _with_progress(session: Session, method: str, params: Json) -> Json:

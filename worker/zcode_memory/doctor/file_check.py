@@ -4,15 +4,15 @@ from zcode_memory.doctor.findings import Check, Finding
 from zcode_memory.format import frontmatter
 from zcode_memory.format.names import is_index
 from zcode_memory.format.references import find_references
-from zcode_memory.format.text import decode, rewrite
+from zcode_memory.format.text import Editable, decode
 
 _ZCODE_ENCODINGS = ("utf-8", "utf-16le", "gb18030")
 
 
 def check_file(name: str, data: bytes, writable: bool) -> Check:
-    decoded, check = decode(data), Check()
-    intact = rewrite(data, "") is not None
-    if decoded.encoding not in _ZCODE_ENCODINGS or not intact:
+    file, check = Editable(data), Check()
+    decoded = decode(data) if file.damaged else file.decoded
+    if decoded.encoding not in _ZCODE_ENCODINGS or file.damaged:
         message = "ZCode cannot read its encoding, and ours is a guess. Save it as UTF-8."
         check.findings.append(Finding(name, "encoding", message))
     for found in find_references(data):
@@ -23,10 +23,10 @@ def check_file(name: str, data: bytes, writable: bool) -> Check:
     header = frontmatter.parse(decoded.text)
     check.description = header.description or ""
     if header.problem:
-        fixable = header.repairable and writable and intact
+        fixable = header.repairable and writable and not file.damaged
         check.findings.append(Finding(name, "invalid-frontmatter", f"ZCode cannot read it: {header.problem}.", fixable))
         if fixable:
-            check.repair = data, rewrite(data, _with_header(decoded.raw, header)) or data
+            check.repair = data, file.encode(_with_header(decoded.raw, header))
     elif not header.description:
         check.findings.append(Finding(name, "missing-description", "It has no description in its frontmatter."))
     return check

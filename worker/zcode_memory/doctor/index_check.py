@@ -3,17 +3,18 @@
 import os
 
 from zcode_memory.doctor.findings import Check, Finding
-from zcode_memory.format.index_edit import Entry, Index, entry_line
+from zcode_memory.format.index_edit import Entry, Index
+from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX
-from zcode_memory.format.text import rewrite
 from zcode_memory.job import Job
+from zcode_memory.store import files
 
 
 def check_index(folder: str, data: bytes | None, descriptions: dict[str, str], job: Job) -> Check:
     """`descriptions` has every memory, by name."""
     index, check = Index(data or b""), Check()
-    editable = not os.path.islink(os.path.join(folder, INDEX)) and rewrite(data or b"", "") is not None
+    editable = not os.path.islink(os.path.join(folder, INDEX))
     if (loaded := load_index(data or b"")).truncated:
         check.findings.append(Finding(INDEX, "index-over-limit", loaded.overflow))
     lower_case = {name.lower() for name in descriptions}
@@ -24,7 +25,7 @@ def check_index(folder: str, data: bytes | None, descriptions: dict[str, str], j
         job.pause()
         linked.add(entry.name)
         line, is_item = index.line(entry.line).strip(), index.is_item(entry)
-        if entry.name not in descriptions and not os.path.lexists(os.path.join(folder, entry.name)):
+        if entry.name not in descriptions and _is_absent(os.path.join(folder, entry.name)):
             # A link that is wrong only by case works on other systems.
             kind, fixable = "dead-entry", is_item and entry.name.lower() not in lower_case
             message = f"Line {entry.line + 1} links to {entry.name}, which does not exist."
@@ -47,3 +48,14 @@ def check_index(folder: str, data: bytes | None, descriptions: dict[str, str], j
     if editable and (repaired := index.to_bytes()) != (data or b""):
         check.repair = data, repaired
     return check
+
+
+def _is_absent(path: str) -> bool:
+    """A file in a folder that we may not enter is not absent."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return error.errno in files.ABSENT
+    except ValueError:
+        return True
+    return False

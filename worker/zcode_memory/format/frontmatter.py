@@ -69,6 +69,12 @@ def parse(text: str) -> Frontmatter:
     return Frontmatter(fields, source, block.end(), problem, repairable=problem is not None)
 
 
+def extent(text: str) -> int:
+    """Where the frontmatter ends, even if it is invalid. A list between two `---` rules is not frontmatter."""
+    block = _BLOCK.match(text, 0, _MAX_CHARACTERS)
+    return block.end() if block and re.match(r"\s*[\w-]+:", block[2]) else parse(text).end
+
+
 def load(source: str) -> dict[str, Any]:
     """The mapping that `source` holds. Raises ValueError with the reason."""
     try:

@@ -5,25 +5,22 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
-from urllib.parse import quote
 
-from zcode_memory.errors import CodedError
-from zcode_memory.format import markdown
-from zcode_memory.format.names import INDEX
-from zcode_memory.format.text import decode, one_line, rewrite
+from zcode_memory.format import index_line, markdown
+from zcode_memory.format.index_line import FileLink, entry_line
+from zcode_memory.format.text import Editable
 
-_ENTRY_LENGTH = 200
-_MIN_HOOK_LENGTH = 80
-
-_ITEM_START = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?[*_]{0,3}")
-_HOOK = re.compile(r"\s*(?:[—–:：-].*)?")
-_SEPARATORS = tuple(";,·/、，；")
+# A line with one of these may spell a name in another way.
+_ESCAPE = re.compile(r"[%\\&]")
 
 
 class Entry(NamedTuple):
     line: int
-    name: str
-    link: markdown.Link
+    link: FileLink
+
+    @property
+    def name(self) -> str:
+        return self.link.name
 
 
 class Removal(NamedTuple):
@@ -34,66 +31,44 @@ class Removal(NamedTuple):
     after: str | None
 
 
-def entry_line(name: str, description: str) -> str:
-    title = re.sub(r"[\\\[\]`<]", r"\\\g<0>", one_line(name[:-3].rpartition("/")[2], _ENTRY_LENGTH))
-    path = re.sub(r"[\s\x00-\x1f\x7f()<>&`:]|%(?=[0-9A-Fa-f]{2})", lambda match: quote(match[0]), name)
-    return _with_hook(f"- [{title}]({path})", description)
-
-
-def _with_hook(start: str, description: str) -> str:
-    hook = one_line(description, max(_MIN_HOOK_LENGTH, _ENTRY_LENGTH - len(start) - 3))
-    # A link in the hook would count as a second entry.
-    return f"{start} — {hook.replace('](', '] (')}" if hook else start
-
-
 class Index:
     """An index being edited. `to_bytes` keeps its encoding, BOM and line ends."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._decoded = decode(data)
-        self._newline = self._decoded.newline
-        self._lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", self._decoded.raw)
-
-    def __len__(self) -> int:
-        return len(self._lines)
+        self._file = Editable(data)
+        self._newline = self._file.decoded.newline
+        self._lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", self._file.decoded.raw)
 
     def line(self, number: int) -> str:
         return self._lines[number].rstrip("\r\n")
 
+    def lines(self) -> list[str]:
+        return [self.line(number) for number in range(len(self._lines))]
+
     def entries(self, only: str | None = None) -> Iterator[Entry]:
         """Links to files of this project, outside comments and code."""
-        numbers = [
-            number
-            for number, line in enumerate(self._lines)
-            if only is None or only in line or (re.search(r"[%\\&]", line) is not None)
-        ]
-        if not numbers:
-            return
-        literal = {n for start, end, _ in markdown.literal_blocks("".join(self._lines)) for n in range(start, end)}
+        numbers = [n for n, line in enumerate(self._lines) if only is None or only in line or _ESCAPE.search(line)]
+        literal = {n for start, end in self._literal_blocks() for n in range(start, end)} if numbers else set()
         for number in numbers:
-            for link in [] if number in literal else markdown.links(self.line(number)):
-                if (name := markdown.local_file(link.href)) and only in (None, name):
-                    yield Entry(number, name, link)
+            for link in () if number in literal else index_line.file_links(self.line(number)):
+                if only in (None, link.name):
+                    yield Entry(number, link)
 
     def is_item(self, entry: Entry) -> bool:
-        """The line starts with this link and has no other, so it is about this memory alone."""
-        line = self.line(entry.line)
-        return bool(_ITEM_START.fullmatch(line, 0, entry.link.start)) and len(markdown.links(line)) == 1
+        return index_line.is_item(self.line(entry.line), entry.link)
 
     def append(self, line: str) -> None:
         self._insert(len(self._lines), line)
 
     def set_entry(self, name: str, description: str, refresh: bool = True) -> None:
-        """Give the memory an entry. With `refresh`, the hook of its own line follows the description."""
+        """Give the memory an entry. With `refresh`, an entry's hook follows the description."""
         found = list(self.entries(name))
-        own = next((entry for entry in found if self.is_item(entry)), None)
-        if own and refresh:
-            line = self.line(own.line)
-            closing = re.match(r"[*_]*", line[own.link.end :])
-            self._replace(own.line, _with_hook(line[: own.link.end] + (closing[0] if closing else ""), description))
-        elif not found:
+        if not found:
             self.append(entry_line(name, description))
+        for number, link in sorted(found, key=self.is_item, reverse=True) if refresh else ():
+            if line := index_line.with_new_hook(self.line(number), link, description):
+                self._replace(number, line)
+                return
 
     def remove(self, name: str) -> list[Removal]:
         return self.remove_entries(list(self.entries(name)))
@@ -102,7 +77,7 @@ class Index:
         removals = []
         for number, on_line in groupby(entries, key=attrgetter("line")):
             before = self.line(number)
-            after = _without(before, {entry.link for entry in on_line})
+            after = index_line.without(before, {entry.link for entry in on_line})
             self._lines[number] = "" if after is None else after + self._lines[number][len(before) :]
             removals.append(Removal(number, before, after))
         self._lines = [line for line in self._lines if line]
@@ -117,52 +92,26 @@ class Index:
                 self._replace(own[0], earlier[0])
             return
         for number, before, after in removals:
-            lines = [self.line(n) for n in range(len(self))]
+            lines = self.lines()
             if after is None:
-                self._insert(min(number, len(self)), before)
+                # Lines may have moved since, and an entry inside a code block would be none.
+                outside = next((end for start, end in self._literal_blocks() if start < number < end), number)
+                self._insert(min(outside, len(lines)), before)
             elif after in lines:
                 self._replace(number if lines[number : number + 1] == [after] else lines.index(after), before)
         if removals and not any(self.entries(name)):
             self.append(entry_line(name, ""))
 
     def to_bytes(self) -> bytes:
-        raw = "".join(self._lines)
-        if raw.startswith(self._decoded.raw):
-            return self._data + self._decoded.encode(raw[len(self._decoded.raw) :])
-        if (data := rewrite(self._data, raw)) is None:
-            raise CodedError(
-                "io/failed",
-                f"{INDEX} is not valid text, so editing it would damage it. Save it as UTF-8.",
-                errno="EILSEQ",
-            )
-        return data
+        return self._file.encode("".join(self._lines))
+
+    def _literal_blocks(self) -> list[tuple[int, int]]:
+        return [(start, end) for start, end, _ in markdown.literal_blocks("".join(self._lines))]
 
     def _replace(self, number: int, line: str) -> None:
         self._lines[number] = line + self._lines[number][len(self.line(number)) :]
 
     def _insert(self, number: int, line: str) -> None:
-        if number and self._lines[number - 1][-1:] not in ("", "\n"):
+        if number and not self._lines[number - 1].endswith("\n"):
             self._lines[number - 1] += self._newline
         self._lines.insert(number, line + self._newline)
-
-
-def _without(line: str, doomed: set[markdown.Link]) -> str | None:
-    """The line without these entries; None when it was about them alone."""
-    links = markdown.links(line)
-    is_row = line.lstrip().startswith("|")
-    if len(doomed) == len(links) and (is_row or _ITEM_START.fullmatch(line, 0, links[0].start)):
-        return None
-    following: int | None = None  # The start of the nearest link to the right that stays.
-    for link in reversed(links):
-        if link not in doomed:
-            following = link.start
-            continue
-        head, tail, length = line[: link.start], line[link.end : following].rstrip(), len(line)
-        if following and tail.endswith(_SEPARATORS) and _HOOK.fullmatch(tail[:-1]):
-            line = head + line[following:]
-        elif len(links) > 1 and not following and head.rstrip().endswith(_SEPARATORS) and _HOOK.fullmatch(tail):
-            line = head.rstrip()[:-1].rstrip()
-        else:
-            line = head + link.title + line[link.end :]
-        following = following and following - (length - len(line))
-    return line

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from zcode_memory.format import frontmatter, markdown
 from zcode_memory.format.index_edit import Index
-from zcode_memory.format.text import decode
+from zcode_memory.format.text import Editable, decode
 
 
 def merge(ours: bytes | None, theirs: bytes, without: list[str]) -> tuple[bytes, int]:
@@ -24,12 +24,11 @@ def merge(ours: bytes | None, theirs: bytes, without: list[str]) -> tuple[bytes,
 
 def _new_lines(ours: bytes, theirs: bytes) -> list[str]:
     """The lines to append to `ours`: all of `theirs` but frontmatter, blank lines and exact repeats."""
-    target = decode(ours)
-    seen = {line.rstrip() for line in target.text.split("\n")} | {""}
+    target = Editable(ours)
+    seen = {line.rstrip() for line in decode(ours).text.split("\n")} | {""}
     added = []
     for unit in _units(decode(theirs).text):
-        # Compared as they will read back from our encoding.
-        stored = {target.encode(line).decode(target.encoding).rstrip() for line in unit}
+        stored = {target.as_stored(line).rstrip() for line in unit}
         if not stored <= seen:
             seen |= stored
             added += unit
@@ -38,7 +37,7 @@ def _new_lines(ours: bytes, theirs: bytes) -> list[str]:
 
 def _units(text: str) -> Iterator[list[str]]:
     """Single lines; but a code block or comment is one unit, since half of one would swallow what follows."""
-    text = text[frontmatter.parse(text).end :]
+    text = text[frontmatter.extent(text) :]
     lines = text.replace("\ufeff", "").split("\n")
     position = 0
     for start, end, _ in [*markdown.literal_blocks(text), (len(lines), len(lines), False)]:

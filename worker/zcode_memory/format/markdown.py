@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 # CommonMark wants <> around a path with spaces; people and models leave them out.
 SPACED_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()<>\[\]]+\.md)\)", re.IGNORECASE)
 _LOCAL_FILE = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)(.*\.md)(?:#.*)?", re.IGNORECASE | re.DOTALL)
-_USUAL_LINE, _LONGEST_LINE = 300, 25_000
 
 
 class Block(NamedTuple):
@@ -47,21 +46,10 @@ def literal_blocks(text: str) -> Iterator[Block]:
             yield Block(start, end, False)
 
 
-def links(line: str) -> tuple[Link, ...]:
-    """None in a line over the limit: that is pasted data, on which the parser is slow."""
-    if "](" not in line or len(line) > _LONGEST_LINE:
-        return ()
-    return (_remembered_links if len(line) <= _USUAL_LINE else _parse_links)(line)
-
-
-def _parse_links(line: str) -> tuple[Link, ...]:
+def links(line: str) -> list[Link]:
     found: list[Link] = []
     _inline_parser().inline.parse(line, _inline_parser(), {"links": found, "line": line}, [])
-    return tuple(found)
-
-
-# An index is parsed again after every edit, and an edit changes one line.
-_remembered_links = lru_cache(maxsize=12_000)(_parse_links)
+    return found
 
 
 def local_file(href: str, folder: str = "") -> str | None:

@@ -1,5 +1,6 @@
 """Bytes to text and back."""
 
+import codecs
 import hashlib
 import logging
 import re
@@ -31,22 +32,36 @@ class Decoded(NamedTuple):
     def newline(self) -> str:
         return "\r\n" if self.raw.count("\r\n") * 2 > self.raw.count("\n") else "\n"
 
-    def encode(self, text: str) -> bytes:
-        # Markdown shows a character reference as the character, so a narrow encoding loses nothing.
-        return text.encode(self.encoding, "xmlcharrefreplace")
-
 
 def decode(data: bytes) -> Decoded:
+    # An empty file from PowerShell is this BOM alone, which is too short for the library to recognise.
+    if data == codecs.BOM_UTF16_LE:
+        return Decoded("", "utf-16le")
     guess = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
     return Decoded(guess.unicode_markup or "", guess.original_encoding or "utf-8")
 
 
-def rewrite(data: bytes, raw: str) -> bytes | None:
-    """`raw` with the encoding and BOM of `data`; None when `data` does not survive decoding, so edits would harm it."""
-    old = decode(data)
-    encoded = old.encode(old.raw)
-    bom = data[: len(data) - len(encoded)]
-    return bom + old.encode(raw) if bom + encoded == data and len(bom) <= 4 else None
+class Editable:
+    """A file's text, such that whatever an edit does not touch is written back as the same bytes."""
+
+    def __init__(self, data: bytes) -> None:
+        self.decoded = decode(data)
+        # Markdown shows a character reference as the character, so a narrow encoding loses nothing.
+        self._errors = "xmlcharrefreplace"
+        encoded = self.decoded.raw.encode(self.decoded.encoding, self._errors)
+        self._bom = data[: max(0, len(data) - len(encoded))]
+        self.damaged = self._bom + encoded != data or len(self._bom) > 4
+        """Some bytes are text in no encoding."""
+        if self.damaged:
+            self._bom, self._errors = b"", "surrogateescape"
+            self.decoded = Decoded(data.decode("utf-8", self._errors), "utf-8")
+
+    def encode(self, raw: str) -> bytes:
+        return self._bom + raw.encode(self.decoded.encoding, self._errors)
+
+    def as_stored(self, text: str) -> str:
+        """`text` as it will read back from this file."""
+        return text.encode(self.decoded.encoding, self._errors).decode(self.decoded.encoding, "replace")
 
 
 def version_of(data: bytes) -> str:

@@ -1,18 +1,14 @@
 """Saving, deleting, history and repairs."""
 
-import difflib
-
 from zcode_memory.doctor.checkup import Doctor
 from zcode_memory.doctor.findings import Finding
 from zcode_memory.errors import CodedError
-from zcode_memory.format.names import check_name, with_suffix
+from zcode_memory.format.diff import unified_diff
+from zcode_memory.format.names import check_name, is_name, with_suffix
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.service import Call, Json
 from zcode_memory.store.editor import Editor
 from zcode_memory.store.history import Earlier
-
-# difflib is quadratic on unlucky input.
-_MAX_DIFF_LINES = 5000
 
 
 def save_memory(call: Call, params: Json) -> Json:
@@ -35,6 +31,9 @@ def write_file(call: Call, params: Json) -> Json:
 def delete_memory(call: Call, params: Json) -> Json:
     name = with_suffix(params["name"])
     editor = _editor(call, params, name)
+    if params.get("purge") and editor.writer.current(editor.key, name) is None:
+        # In a worktree, only history says which of its two projects had the file.
+        editor = next((e for e in map(call.editor, call.keys(params)) if e.history.revisions(e.key, name)), editor)
     return {
         "key": editor.key,
         "revision": editor.delete(name, params.get("purge", False), params.get("expectedVersion", ...)),
@@ -54,12 +53,10 @@ def read_revision(call: Call, params: Json) -> Json:
     editor, earlier = _revision(call, params)
     if len(earlier.content) > MAX_TEXT_BYTES:
         raise CodedError("file/too-large", "That text is over 5 MiB. Restore it to read it.")
-    present = call.catalog.read(editor.key, earlier.name)
-    content = decode(earlier.content).text
-    before, after = content.splitlines(), decode(present.data).text.splitlines() if present else []
-    diff = None
-    if max(len(before), len(after)) <= _MAX_DIFF_LINES:
-        diff = "\n".join(difflib.unified_diff(before, after, params["revision"], earlier.name, lineterm=""))
+    # Undoing an import also keeps attachments, which are not memories.
+    present = call.catalog.read(editor.key, earlier.name) if is_name(earlier.name) else None
+    content, now = decode(earlier.content).text, decode(present.data).text if present else ""
+    diff = unified_diff(content, now, (params["revision"], earlier.name), call.job.pause)
     return {"name": earlier.name, "content": content, "diff": diff, "exists": present is not None}
 
 

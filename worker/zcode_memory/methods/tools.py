@@ -3,6 +3,7 @@
 from zcode_memory.agent.blocks import as_data, memory_block
 from zcode_memory.agent.recall_text import shown_within
 from zcode_memory.errors import CodedError
+from zcode_memory.format import frontmatter
 from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX, agent_may_write, is_index, with_suffix
 from zcode_memory.format.text import decode, version_of
@@ -51,7 +52,9 @@ def _search(call: Call, request: Json) -> str:
 
 
 def _save(call: Call, request: Json) -> str:
-    saved = edit.save_memory(call, request)
+    # A model that was shown the whole file may send its frontmatter back as part of the body.
+    header = frontmatter.parse(body := request["body"])
+    saved = edit.save_memory(call, request | {"body": body[header.end :].lstrip("\n") if header.description else body})
     index = load_index(call.catalog.read_index(saved["key"]))
     text = f"Saved {saved['name']} (version {saved['version']}) and its line in {INDEX}."
     return f"{text}\n{index.overflow} Merge or forget some memories." if index.truncated else text

@@ -9,7 +9,7 @@ from zcode_memory.job import Job
 from zcode_memory.service import Call, Json
 from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.history import History
+from zcode_memory.store.history import History, Known
 from zcode_memory.store.settings import typed_path
 from zcode_memory.store.writer import IMPORT_LOCK, Writer
 from zcode_memory.transfer.apply import Importer, Outcome
@@ -100,11 +100,13 @@ def undo_import(call: Call, params: Json) -> Json:
         undone = Undone() if repeated else undo(journal, writer, History(settings, root), call.job)
     if not repeated and "attached" in journal.header:
         call.service.workspaces.attach(journal.header["attached"], "")
+    switched = {}
     if not repeated and "earlierRoot" in journal.header and call.root == (root, "settings"):
         settings.set_root(journal.header["earlierRoot"])
+        switched = {"memoryRoot": settings.root().path}
     lists = {"restored": undone.restored, "removed": undone.removed, "leftAlone": undone.left_alone}
     named = {field: [{"key": step.key, "name": step.name} for step in steps[::-1]] for field, steps in lists.items()}
-    return {**named, "errors": undone.errors}
+    return {**named, **switched, "errors": undone.errors}
 
 
 def list_imports(call: Call, params: Json) -> Json:
@@ -175,7 +177,7 @@ def _keeping_both(call: Call, source: Source, target: Catalog, **journal_header:
     """Every file must arrive, so what was once deleted in the target is no reason to skip one."""
     writer = Writer(target, call.job)
     with writer.locked(IMPORT_LOCK):
-        plan = make_plan(source, target, {}, call.job)
+        plan = make_plan(source, target, Known({}, {}), call.job)
         return report_json(
             plan, Importer(call.service.settings, writer, call.job, plan, **journal_header).run({}, "both")
         )

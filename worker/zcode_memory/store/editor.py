@@ -8,6 +8,7 @@ from types import EllipsisType
 from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter, memory_file
 from zcode_memory.format.index_edit import Index, Removal
+from zcode_memory.format.index_line import entry_line, file_links
 from zcode_memory.format.names import INDEX, check_new_name, is_index
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode, version_of
 from zcode_memory.job import Job
@@ -36,7 +37,9 @@ class Editor:
             data = _encode(memory_file.compose(stem, description, kind, body, earlier), old)
             # A hook in the user's own words stays for as long as the description does.
             refresh = frontmatter.parse(earlier).description != description
-            with self._then_index(lambda index: index.set_entry(name, description, refresh)):
+            with self._then_index(
+                lambda index: index.set_entry(name, description, refresh), "save" if old in (None, data) else None
+            ):
                 self.replace(name, data, old, "save")
         return version_of(data)
 
@@ -51,13 +54,13 @@ class Editor:
     def delete(self, name: str, purge: bool, expected: str | EllipsisType | None = ...) -> str | None:
         """`expected` is a version, None for no file, or ... for whatever is there."""
         with self.writer.locked():
-            old = self.writer.current(self.key, name)
+            old = self._current(name)
             if old is None and not (purge and self.history.revisions(self.key, name)):
                 raise CodedError("file/not-found", f"There is no memory {name} in {self.key}.")
             if expected is not ... and (None if old is None else version_of(old)) != expected:
                 raise changed(name, old)
             revision = None
-            with self._then_index(lambda index: name == INDEX or index.remove(name)):
+            with self._then_index(lambda index: name == INDEX or index.remove(name), None):
                 if old is not None:
                     revision = self.remember(name, old, "delete")
                     self.history.note_deleted(self.key, name, version_of(old))
@@ -69,7 +72,7 @@ class Editor:
     def restore(self, earlier: Earlier) -> str:
         name = earlier.name
         lines = [] if name == INDEX else earlier.index_lines or self._lines_in_earlier_indexes(name)
-        with self.writer.locked(), self._then_index(lambda index: index.put_back(name, lines)):
+        with self.writer.locked(), self._then_index(lambda index: index.put_back(name, lines), "restore"):
             self.replace(name, earlier.content, self.writer.current(self.key, name), "restore")
         return version_of(earlier.content)
 
@@ -88,26 +91,34 @@ class Editor:
         return self.history.record(self.key, action, [Earlier(name, old, lines)])[0]
 
     def _expected(self, name: str, expected: str | None) -> bytes | None:
-        old = self.writer.current(self.key, name)
+        old = self._current(name)
         if (None if old is None else version_of(old)) != expected:
             raise changed(name, old)
         if old is None:
             check_new_name(name)
-            self._check_no_twin(name)
         return old
 
-    def _check_no_twin(self, name: str) -> None:
+    def _current(self, name: str) -> bytes | None:
+        """Where case is ignored, `memory.md` would open the index; so the name must be exact on every system."""
         path = self.writer.path(self.key, name)
         wanted = path.name.lower()
-        for other in os.listdir(path.parent) if path.parent.is_dir() else ():
-            if other.lower() == wanted:
-                message = f"{name} differs from {other} only by case; on Windows and macOS they are one file."
-                raise CodedError("file/invalid-name", message)
+        alike = [
+            other for other in (os.listdir(path.parent) if path.parent.is_dir() else ()) if other.lower() == wanted
+        ]
+        if alike and path.name not in alike:
+            message = f"{name} differs from {alike[0]} only by case; on Windows and macOS they are one file."
+            raise CodedError("file/invalid-name", message)
+        return self.writer.current(self.key, name)
 
     @contextlib.contextmanager
-    def _then_index(self, edit: Callable[[Index], object]) -> Iterator[None]:
-        """Edit the index after the block, having made sure before it that the edit can be made."""
+    def _then_index(self, edit: Callable[[Index], object], action: str | None) -> Iterator[None]:
+        """Edit the index after the block, having made sure before it that the index can be written.
+
+        With `action`, an index that loses a line goes into history. Without, the file's own revision holds that line.
+        """
         old, new = self._edited_index(edit)
+        if action and old and not set(Index(old).lines()) <= set(Index(new).lines()):
+            self.remember(INDEX, old, action)
         yield
         while new != (old or b""):
             try:
@@ -130,6 +141,10 @@ class Editor:
 
     def _purge(self, name: str) -> None:
         self.history.purge(self.key, name)
+        # Its hook may also stand in a line that it shared with another memory, or in an earlier index.
+        for revision, other, lines in self.history.index_lines(self.key):
+            if any(link.name == name for line in lines for link in file_links(line.before)):
+                self.history.amend_index_lines(revision, [Removal(lines[0].line, entry_line(other, ""), None)])
         for revision, index in self._earlier_indexes():
             if index.remove(name):
                 self.history.amend(revision, index.to_bytes())

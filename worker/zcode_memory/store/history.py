@@ -2,13 +2,12 @@
 
 import contextlib
 import hashlib
+import json
 import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
-
-import orjson
 
 from zcode_memory.errors import CodedError
 from zcode_memory.format.index_edit import Removal
@@ -48,6 +47,13 @@ class Earlier(NamedTuple):
     index_lines: list[Removal]
 
 
+class Known(NamedTuple):
+    """By key and name, the versions that an import brought here, and those of memories that we deleted."""
+
+    imported: dict[tuple[str, str], set[str]]
+    deleted: dict[tuple[str, str], set[str]]
+
+
 class History:
     def __init__(self, settings: Settings, root: str, max_bytes: int = MAX_BYTES) -> None:
         self._settings = settings
@@ -73,7 +79,17 @@ class History:
         with self._open() as db:
             query = "SELECT name, content, index_lines FROM revisions WHERE key = ? AND revision = ?"
             row = db.execute(query, (key, revision)).fetchone()
-        return Earlier(row[0], row[1], [Removal(*line) for line in orjson.loads(row[2])]) if row else None
+        return Earlier(row[0], row[1], _removals(row[2])) if row else None
+
+    def index_lines(self, key: str) -> list[tuple[str, str, list[Removal]]]:
+        """Revision, name and index lines, without loading the texts."""
+        with self._open() as db:
+            rows = db.execute("SELECT revision, name, index_lines FROM revisions WHERE key = ?", (key,))
+            return [(revision, name, _removals(lines)) for revision, name, lines in rows]
+
+    def amend_index_lines(self, revision: str, lines: list[Removal]) -> None:
+        with self._open() as db:
+            db.execute("UPDATE revisions SET index_lines = ? WHERE revision = ?", (json.dumps(lines), revision))
 
     def amend(self, revision: str, content: bytes) -> None:
         with self._open() as db:
@@ -88,12 +104,11 @@ class History:
         with self._open() as db:
             self._erase(db, "key = ? AND name = ?", (key, name))
 
-    def known(self) -> dict[tuple[str, str], set[str]]:
-        """By key and name, the versions that were imported or deleted here."""
-        known: dict[tuple[str, str], set[str]] = {}
+    def known(self) -> Known:
+        known = Known({}, {})
         with self._open() as db:
-            for key, name, version in db.execute("SELECT key, name, version FROM known"):
-                known.setdefault((key, name), set()).add(version)
+            for key, name, version, origin in db.execute("SELECT key, name, version, origin FROM known"):
+                (known.imported if origin else known.deleted).setdefault((key, name), set()).add(version)
         return known
 
     def note_deleted(self, key: str, name: str, version: str) -> None:
@@ -116,7 +131,7 @@ class History:
         file, version, lines = (
             (key, text.name),
             version_of(text.content),
-            orjson.dumps(text.index_lines, default=tuple).decode(),
+            json.dumps(text.index_lines),
         )
         query = (
             "SELECT revision, action, version, index_lines FROM revisions WHERE key = ? AND name = ? ORDER BY id DESC"
@@ -168,4 +183,11 @@ class History:
                     yield db
         except sqlite3.Error as error:
             reason = getattr(error, "sqlite_errorname", "unknown")
-            raise CodedError("io/failed", f"Cannot use the history in {self._file}: {error}.", errno=reason) from None
+            damaged = reason in ("SQLITE_NOTADB", "SQLITE_CORRUPT")
+            cure = " Move that file aside, and a new history is started." if damaged else ""
+            message = f"Cannot use the history in {self._file}: {error}.{cure}"
+            raise CodedError("io/failed", message, errno=reason) from None
+
+
+def _removals(stored: str) -> list[Removal]:
+    return [Removal(*line) for line in json.loads(stored)]

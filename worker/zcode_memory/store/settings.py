@@ -9,6 +9,7 @@ import orjson
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.text import decode
 from zcode_memory.store import files
+from zcode_memory.store.catalog import Catalog
 
 _QUOTES = ('""', "''", "“”")
 
@@ -85,11 +86,12 @@ class Settings:
             saved = {}  # Setting the root is how a broken file gets mended.
         saved["memoryRoot"] = root
         try:
-            if os.path.isfile(root or self.default_root):
-                raise ValueError(f"{root or self.default_root} is a file, not a folder")
+            Catalog(root or self.default_root, watch=False).refresh()
             os.makedirs(root or self.default_root, exist_ok=True)
             write_json(Path(self._file), saved)
-        except (ValueError, OSError) as error:
+        except CodedError as error:
+            raise CodedError("root/write-failed", error.message) from None
+        except OSError as error:
             raise CodedError("root/write-failed", f"Cannot set the root: {describe(error)}.") from None
 
     def make_state_dir(self, *below: str) -> Path:

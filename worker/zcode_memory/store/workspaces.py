@@ -3,6 +3,7 @@
 import contextlib
 import os
 
+from zcode_memory.format.text import well_formed
 from zcode_memory.store.settings import Settings, read_json, write_json
 
 
@@ -21,7 +22,9 @@ class Workspaces:
             return {}
 
     def seen(self, key: str, workspace: str) -> None:
-        self._update(key, workspace=os.path.normpath(workspace), attachedTo="")
+        # A path that is not UTF-8 cannot be stored as JSON, and a stand-in would look like a lost folder.
+        if well_formed(workspace) == workspace:
+            self._update(key, workspace=os.path.normpath(workspace), attachedTo="")
 
     def attach(self, key: str, to_key: str) -> None:
         """An empty `to_key` detaches."""

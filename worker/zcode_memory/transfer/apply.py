@@ -9,7 +9,8 @@ from typing import Any
 
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format import frontmatter, index_merge
-from zcode_memory.format.index_edit import Index, entry_line
+from zcode_memory.format.index_edit import Index
+from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.names import INDEX, is_name
 from zcode_memory.format.text import decode, version_of
 from zcode_memory.job import Job
@@ -86,7 +87,7 @@ class Importer:
                 continue
             with self._reporting(project.key, item.name):
                 choice = choices[item.name]
-                if stays_deleted(item) and choice == "ours":
+                if item.outdated or (stays_deleted(item) and choice == "ours"):
                     absent.append(item.name)
                 saved_as = self._file(project, item, choice)
                 if saved_as and (saved_as != item.name or stays_deleted(item)):

@@ -18,9 +18,8 @@ from zcode_memory.format.text import version_of
 from zcode_memory.job import Job
 from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.history import Known
 from zcode_memory.transfer.source_files import LeftOut, Source, SourceProject, list_files
-
-Known = dict[tuple[str, str], set[str]]
 
 _TWIN = re.compile(r"(.*)\.zcode(?:-\d+)?((?:\.[^./]*)?)", re.DOTALL)
 
@@ -35,6 +34,8 @@ class Item(NamedTuple):
     reason: str | None = None
     twin: str | None = None
     """The name for theirs when both sides are kept. On a skipped file: where an earlier import put it."""
+    outdated: bool = False
+    """Ours was edited from this very text, so their index entry describes what we have corrected."""
 
 
 @dataclass(slots=True)
@@ -95,8 +96,7 @@ class _Comparison:
         folder = os.path.join(target.root, "projects", project.key, "memory")
         self._plan = plan
         self._project = ProjectPlan(project.key, project.folder, folder, os.path.lexists(folder))
-        # A project that was removed whole is being brought back on purpose.
-        self._known = known if self._project.exists else {}
+        self._known = known
         self._ours: dict[str, bool] = {}
         """Whether each path in the target is a regular file."""
         self._folders: set[str] = set()
@@ -153,7 +153,7 @@ class _Comparison:
             reason = "not-a-file"
         elif name.lower() in self._lower_case:
             reason = "case"
-        elif name == INDEX or not (earlier := self._known.get((self._project.key, name))):
+        elif name == INDEX or not (earlier := self._once_here(name)):
             return Item(name, "copy", len(data), version)
         elif version in earlier:
             return Item(name, "skip-deleted", len(data), version)
@@ -165,13 +165,20 @@ class _Comparison:
             if self._read_ours(twin) == data:
                 return Item(name, "skip-identical", len(data), version, our_version, twin=twin)
         twin = self._reserve_twin(stem, suffix)
-        if version in self._known.get((self._project.key, twin), ()):
+        if version in self._once_here(twin):
             return Item(name, "skip-deleted", len(data), version, our_version, twin=twin)
-        return Item(name, "conflict", len(data), version, our_version, reason, twin)
+        outdated = reason == "content" and version in self._once_here(name)
+        return Item(name, "conflict", len(data), version, our_version, reason, twin, outdated)
+
+    def _once_here(self, name: str) -> set[str]:
+        file = self._project.key, name
+        # A folder with nothing left in it was lost, not weeded, and the import is its rescue.
+        imported = self._known.imported.get(file, set()) if self._ours else set()
+        return imported | self._known.deleted.get(file, set())
 
     def _plan_index(self, theirs: bytes) -> Item:
         ours = self._read_ours(INDEX)
-        absent = [item.name for item in self._project.items if stays_deleted(item)]
+        absent = [item.name for item in self._project.items if stays_deleted(item) or item.outdated]
         merged, added = index_merge.merge(ours, theirs, absent)
         if (loaded := load_index(merged)).truncated:
             self._project.index_after = loaded

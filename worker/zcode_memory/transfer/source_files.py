@@ -70,7 +70,7 @@ def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) 
         prefix = pending.pop()
         try:
             with os.scandir(os.path.join(project.folder, prefix)) as listed:
-                children = [child for child in listed if not _TRANSIENT.fullmatch(child.name)]
+                children = [child for child in listed if not _is_transient(child)]
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.ENOTDIR):
                 left_out.append(LeftOut(project.key, prefix, "unreadable"))
@@ -91,3 +91,8 @@ def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) 
         left_out.append(LeftOut(project.key, "", "special"))
         return []
     return sorted(names)
+
+
+def _is_transient(child: os.DirEntry[str]) -> bool:
+    """A folder named `uv.lock` may well hold notes; only dsh's staging folders are transient."""
+    return bool(_TRANSIENT.fullmatch(child.name)) and (child.name.endswith(".tmpdir") or not child.is_dir())

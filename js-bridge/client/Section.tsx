@@ -8,6 +8,7 @@ import { ProjectPanel } from "./projects/ProjectPanel";
 import { RootSetting } from "./root/RootSetting";
 import styles from "./styles.css";
 import { ErrorCard, Loaded } from "./ui/states";
+import { useKeptFocus } from "./ui/useKeptFocus";
 
 export function Section({ t, remotes }: { t: Translate; remotes: Remotes }) {
   const [epoch, setEpoch] = useState(0);
@@ -21,7 +22,7 @@ export function Section({ t, remotes }: { t: Translate; remotes: Remotes }) {
   return (
     <PageContext.Provider value={page}>
       <style>{styles}</style>
-      <section className="zm" aria-label={t("title")}>
+      <section ref={useKeptFocus()} className="zm" aria-label={t("title")}>
         <header>
           <h2>{t("title")}</h2>
           <p className="zm-hint">{t("intro")}</p>

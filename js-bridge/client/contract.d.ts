@@ -450,6 +450,19 @@ export interface Methods {
     };
     result: Plan;
   };
+  importDiff: {
+    params: {
+      planId: string;
+      key: string;
+      name: string;
+    };
+    result: {
+      /**
+       * Unified, from ours to theirs. Null past 5,000 lines or two seconds.
+       */
+      diff: string | null;
+    };
+  };
   importZcodeExecute: {
     params: {
       /**

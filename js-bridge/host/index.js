@@ -17,7 +17,7 @@ const DEFAULTS = { enabled: true, memoryRoot: "", memoryWriteAllow: true, autoRe
  * @param {Record<string, unknown> | null} [given]
  */
 export function apply(ctx, given) {
-  const config = readConfig(given ?? {});
+  const { config, mistake } = readConfig(given ?? {});
   if (!config.enabled) return;
 
   /** @type {import("./dsh.js").Contract} */
@@ -25,7 +25,10 @@ export function apply(ctx, given) {
   const home = ctx.get("profileContext")?.home;
   const worker = new WorkerClient({
     // Read at each start, so that `zcode-memory install` cures a missing Python while dsh runs.
-    python: () => readBundled("worker.json").python,
+    python() {
+      if (mistake) throw new Error(mistake);
+      return readBundled("worker.json").python;
+    },
     namespace: contract.namespace,
     args: [
       ...(home ? [`--home=${home}`] : []),
@@ -49,16 +52,15 @@ export function apply(ctx, given) {
 }
 
 /**
- * A quoted "false" must not switch writing on, so a value of the wrong type stops the plugin; dsh logs why.
+ * A quoted "false" must not switch writing on, so a value of the wrong type keeps the worker from starting.
  * @param {Record<string, unknown>} given
  */
 function readConfig(given) {
-  const entries = Object.entries(DEFAULTS).map(([key, fallback]) => {
-    const value = given[key] ?? fallback;
-    if (typeof value !== typeof fallback) throw new Error(`zcode-memory: ${key} must be a ${typeof fallback}`);
-    return [key, value];
-  });
-  return /** @type {typeof DEFAULTS} */ (Object.fromEntries(entries));
+  const values = Object.entries(DEFAULTS).map(([key, fallback]) => [key, given[key] ?? fallback]);
+  const config = Object.fromEntries(values);
+  const wrong = Object.entries(DEFAULTS).find(([key, fallback]) => typeof config[key] !== typeof fallback);
+  const mistake = wrong && `in dsh's config for zcode-memory, ${wrong[0]} must be a ${typeof wrong[1]}`;
+  return { config: /** @type {typeof DEFAULTS} */ (config), mistake };
 }
 
 /**

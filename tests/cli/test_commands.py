@@ -39,7 +39,7 @@ def test_the_life_of_a_memory_in_the_current_folder(cli, tmp_path):
     assert cli("recall", "shipping").stdout.startswith("day.md\t")
     assert "- [day](day.md) — Ship on Tuesdays" in cli("context").stdout
 
-    assert "file/changed" in cli("write", "day", stdin="New", code=1).stderr
+    assert "--expected-version" in cli("write", "day", stdin="New", code=1).stderr
     cli("write", "day", "--expected-version", json.loads(cli("show", "day", "--json").stdout)["version"], stdin="New")
     assert "+New" in cli("diff", cli("history", "day").stdout.split()[0]).stdout
     undo = cli("delete", "day").stdout.partition("zcode-memory ")[2].split()
@@ -89,8 +89,9 @@ def test_import_shows_the_plan_asks_and_can_be_undone(cli, home, folder, zcode):
     cli("import", stdin="n\n", code=1)
     assert tree(folder) == before
     output = on_a_terminal(home, "import", typed="both\ny\n")
+    assert "-ours\r\n+theirs" in output
     assert "100%" in output
-    assert f"Saved theirs: {KEY}/a.zcode.md" in output
+    assert f"incoming text saved as: {KEY}/a.zcode.md" in output
     assert "Removed: 3" in cli("import", "--undo").stdout
     assert tree(folder) == before
     assert json.loads(cli("import", "--yes", "--json").stdout)["copiedFiles"] == 1

@@ -55,7 +55,7 @@ def test_a_root_that_is_a_link_is_writable(site):
         ({}, {"DSH_PERMISSION_MODE": "read-only"}, "read-only"),
         ({"memoryWriteAllow": False}, {}, "memoryWriteAllow"),
         ({"enabled": False}, {}, "memory_save"),
-        ({"memoryWriteAllow": "false"}, {}, "memory_save"),
+        ({"memoryWriteAllow": "false"}, {}, "memoryWriteAllow must be a boolean"),
     ],
 )
 def test_when_writing_is_off_file_tools_are_denied_and_our_tools_say_why(site, config, env, reason):
@@ -68,7 +68,7 @@ def test_when_writing_is_off_file_tools_are_denied_and_our_tools_say_why(site, c
     assert forgot.startswith("Error")
     assert tree(site.folder) == {"old.md": b"old"}
     loaded = any("<project-memory>" in text for text in texts(site.model.requests[0]))
-    assert loaded == (reason != "memory_save")
+    assert loaded == (reason in ("read-only", "memoryWriteAllow"))
 
 
 def test_the_tools_save_search_refuse_an_unseen_version_and_forget(site):

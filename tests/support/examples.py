@@ -37,6 +37,8 @@ class Examples:
         if method in ("undoImport", "listImports"):
             import_id = self.call("importZcodeExecute")["value"]["importId"]
             return {"importId": import_id} if method == "undoImport" else {}
+        if method == "importDiff":
+            return PROJECT | {"planId": self.call("importZcodeScan")["value"]["planId"], "name": "day.md"}
         day = str(folder_of(self.root) / "day.md")
         return {
             "setRoot": {"memoryRoot": ""},

@@ -61,3 +61,8 @@ def test_adopting_refuses_up_front_when_the_root_is_pinned(start, root, folder, 
     put(zcode / "projects", {})
     assert start("--root", root).error("adoptZcodeStore")["code"] == "root/pinned"
     assert tree(zcode) == {"projects": None}
+
+
+def test_a_whole_store_is_not_mistaken_for_one_projects_folder(worker, zcode):
+    put(folder_of(zcode), {"a.md": "a"})
+    assert "whole store" in worker.error("importProject", sourceDir="~/.zcode", workspace=WORKSPACE)["message"]

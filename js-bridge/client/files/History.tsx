@@ -4,6 +4,7 @@ import type { Revision } from "../contract";
 import { useAction, useQuery } from "../hooks";
 import { usePage } from "../host";
 import { Dialog, SmallButton } from "../ui/controls";
+import { Diff } from "../ui/Diff";
 import { size, when } from "../ui/format";
 import { List, Row } from "../ui/List";
 import { ActionError, Loaded } from "../ui/states";
@@ -89,21 +90,5 @@ function RevisionView({ project: key, revision: { revision, name }, onRestored }
         />
       )}
     </>
-  );
-}
-
-function Diff({ diff }: { diff: string }) {
-  const { t } = usePage();
-  if (!diff) return <p className="zm-empty">{t("history.same")}</p>;
-  // The first two lines only name the files.
-  const lines = diff.split("\n").slice(2);
-  return (
-    <figure className="zm-diff" aria-label={t("history.diff")}>
-      {lines.map((line, position) => (
-        <div key={position} data-sign={line[0]}>
-          {line}
-        </div>
-      ))}
-    </figure>
   );
 }

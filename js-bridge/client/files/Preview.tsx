@@ -26,16 +26,13 @@ export function Preview({ project: key, name, onOpen, onDelete }: Props) {
   const file = read.value;
   const arrived = Boolean(file || read.error);
   useEffect(() => {
-    if (!arrived) return;
-    card.current?.scrollIntoView({ block: "nearest" });
-    // A link in the previous preview had the focus, and is gone now.
-    if (document.activeElement === document.body) card.current?.focus();
+    if (arrived) card.current?.scrollIntoView({ block: "nearest" });
   }, [arrived]);
 
   const tooLarge = read.error?.code === "file/too-large";
   const views = { rendered: t("preview.rendered"), raw: t("preview.raw"), history: t("history.title") };
   return (
-    <section ref={card} tabIndex={-1} className="zm-card zm-stack" aria-label={t("preview.title")}>
+    <section ref={card} className="zm-card zm-stack" aria-label={t("preview.title")}>
       <div className="zm-line">
         <strong>{name}</strong>
         {file && file.encoding !== "utf-8" && <Tag tone="warning">{file.encoding}</Tag>}

@@ -1,11 +1,13 @@
 import { Checkbox, Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
 import type { Plan, Resolution } from "../contract";
+import { useQuery } from "../hooks";
 import { usePage } from "../host";
 import { SmallButton, Tabs } from "../ui/controls";
+import { Diff } from "../ui/Diff";
 import { fileLabel } from "../ui/format";
 import { Group } from "../ui/Group";
-import { Notice } from "../ui/states";
+import { Loaded, Notice } from "../ui/states";
 import { Figures, SourceNotes } from "./outcomes";
 
 type Choice = Resolution["choice"];
@@ -19,6 +21,7 @@ interface Props {
 export function PlanReview({ plan, onConfirm, onBack }: Props) {
   const { t } = usePage();
   const [choices, setChoices] = useState<Record<string, Choice>>({});
+  const [compared, compare] = useState<string>();
   const files = plan.projects.flatMap(({ key, files }) =>
     files.map((file) => ({ ...file, key, id: `${key}/${file.name}` })),
   );
@@ -75,17 +78,31 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
         }
       >
         {(file) => (
-          <div className="zm-line">
-            <div className="zm-grow">
-              <div title={file.id}>{fileLabel(file)}</div>
-              <p className="zm-hint">{file.reason && t(`reason.${file.reason}`)}</p>
+          <div className="zm-stack">
+            {" "}
+            <div className="zm-line">
+              <div className="zm-grow">
+                <div title={file.id}>{fileLabel(file)}</div>
+                <p className="zm-hint">
+                  {file.reason && t(`reason.${file.reason}`)}{" "}
+                  <button
+                    type="button"
+                    className="zm-link"
+                    aria-expanded={compared === file.id}
+                    onClick={() => compare(compared === file.id ? undefined : file.id)}
+                  >
+                    {t("import.compare")}
+                  </button>
+                </p>
+              </div>
+              <Tabs<Choice>
+                label={file.name}
+                value={choices[file.id] ?? "ours"}
+                options={choicesFor(file)}
+                onChange={(choice) => choose([file], choice)}
+              />
             </div>
-            <Tabs<Choice>
-              label={file.name}
-              value={choices[file.id] ?? "ours"}
-              options={choicesFor(file)}
-              onChange={(choice) => choose([file], choice)}
-            />
+            {compared === file.id && <Comparison planId={plan.planId} project={file.key} name={file.name} />}
           </div>
         )}
       </Group>
@@ -135,5 +152,19 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
         </SmallButton>
       </div>
     </>
+  );
+}
+
+function Comparison({ planId, project: key, name }: { planId: string; project: string; name: string }) {
+  const { t } = usePage();
+  return (
+    <Loaded query={useQuery("importDiff", { planId, key, name })}>
+      {({ diff }) => (
+        <>
+          <p className="zm-hint">{t(diff === null ? "import.tooLong" : "import.legend")}</p>
+          {diff !== null && <Diff diff={diff} />}
+        </>
+      )}
+    </Loaded>
   );
 }

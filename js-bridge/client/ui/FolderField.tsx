@@ -42,7 +42,10 @@ export function FolderField({ label, value, placeholder, readOnly, children, onC
           onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && onSubmit()}
         />
         {!readOnly && (
-          <SmallButton disabled={picking.busy} onClick={() => picking.run(pick, (path) => path && onChange(path))}>
+          <SmallButton
+            aria-busy={picking.busy}
+            onClick={() => picking.busy || picking.run(pick, (path) => path && onChange(path))}
+          >
             {t("browse")}
           </SmallButton>
         )}

@@ -7,7 +7,7 @@ import click
 
 from zcode_memory.cli.browsing import file_name
 from zcode_memory.cli.output import print_table, print_text, say, size, when
-from zcode_memory.cli.session import Json, Session, project_options
+from zcode_memory.cli.session import Json, Session, confirm, project_options, yes_option
 
 commands = click.Group()
 
@@ -50,9 +50,12 @@ def write(name: str, file: BinaryIO, expected_version: str | None) -> None:
 @commands.command()
 @click.argument("name")
 @click.option("--purge", is_flag=True, help="Erase its history too. This cannot be undone.")
+@yes_option
 @project_options
-def delete(name: str, purge: bool) -> None:
+def delete(name: str, purge: bool, yes: bool) -> None:
     """Delete the memory NAME and its index line."""
+    if purge and sys.stdin.isatty():
+        confirm(f"Erase {name} and all its history for good?", yes)
 
     def report(value: Json) -> None:
         say("Purged." if purge else f"Deleted. To undo: zcode-memory restore {value['revision']} -k {value['key']}")
@@ -86,7 +89,11 @@ def diff(revision: str) -> None:
     def text(value: Json) -> None:
         if value["diff"] is None:
             say("Too long to compare; this is the earlier text.", err=True)
-        print_text(value["content"] if value["diff"] is None else value["diff"] + "\n")
+            print_text(value["content"])
+        elif value["diff"]:
+            print_text(value["diff"] + "\n")
+        else:
+            say("The same text as now.", err=True)
 
     session = Session()
     session.show(session.call("readRevision", session.project | {"revision": revision}), text)
@@ -98,12 +105,17 @@ def diff(revision: str) -> None:
 def restore(revision: str) -> None:
     """Put an earlier text back. What it replaces goes into history."""
     session = Session()
-    session.show(session.call("restore", session.project | {"revision": revision}), _saved)
+    session.show(
+        session.call("restore", session.project | {"revision": revision}),
+        lambda value: say(f"Restored {value['name']}."),
+    )
 
 
 def _read(stream: BinaryIO) -> str:
     from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 
+    if stream.isatty():
+        say("Type the text, and end it with Ctrl-D (Ctrl-Z on Windows).", err=True)
     data = stream.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise click.ClickException("The text is over 5 MiB.")

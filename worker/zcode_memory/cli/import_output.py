@@ -7,7 +7,7 @@ REASONS = {
     "content": "the texts differ",
     "case": "ours has the same name in another case",
     "not-a-file": "a link or folder is in the way",
-    "deleted": "an earlier text of this name was deleted here",
+    "deleted": "a different text of this name was deleted here",
 }
 
 
@@ -59,7 +59,7 @@ def report(value: Json) -> None:
     for conflict in value["conflicts"]:
         say(f"Kept ours: {conflict['key']}/{conflict['name']}")
     for resolved in value["resolved"]:
-        say(f"Saved theirs: {resolved['key']}/{resolved['savedAs']}")
+        say(f"Conflict, incoming text saved as: {resolved['key']}/{resolved['savedAs']}")
     _notes(value)
     if "memoryRoot" in value:
         say(f"The root is {value['memoryRoot']}")
@@ -73,6 +73,8 @@ def undone(value: Json) -> None:
     say(f"Restored: {len(value['restored'])}. Removed: {len(value['removed'])}.")
     for file in value["leftAlone"]:
         say(f"Left alone, because it was edited since: {file['key']}/{file['name']}")
+    if any(file["name"] == "MEMORY.md" for file in value["leftAlone"]):
+        say("`zcode-memory doctor --all --fix` removes the index entries of the removed files.")
     if "memoryRoot" in value:
         say(f"The root is {value['memoryRoot']} again. What was saved meanwhile is in ZCode's store;")
         say("`zcode-memory import` brings it over.")

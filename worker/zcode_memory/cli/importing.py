@@ -6,12 +6,12 @@ import click
 
 from zcode_memory.cli import import_output
 from zcode_memory.cli.output import say
-from zcode_memory.cli.session import Json, Session, absolute, project_options, store_options
+from zcode_memory.cli.session import Json, Session, absolute, confirm, project_options, store_options, yes_option
 
 commands = click.Group()
 
-_yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 _LATEST = "latest"
+_DIFF_LINES = 40
 
 
 @commands.command("import")
@@ -31,7 +31,7 @@ _LATEST = "latest"
 @click.option("--bring-back", is_flag=True, help="Also copy memories that were deleted here.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 @click.option("--undo", is_flag=False, flag_value=_LATEST, metavar="[ID]", help="Undo the latest import, or import ID.")
-@_yes
+@yes_option
 @project_options
 def import_memories(
     source: str | None, origin: str, conflicts: str | None, bring_back: bool, dry_run: bool, undo: str | None, yes: bool
@@ -63,19 +63,19 @@ def import_memories(
     if not session.as_json and plan["sourceExists"]:
         import_output.plan(plan)
     policy = conflicts or ("ask" if sys.stdin.isatty() and not yes else "ours")
-    resolutions = _resolutions(plan, policy, bring_back)
+    resolutions = _resolutions(session, plan, policy, bring_back)
     if resolutions or any(project["copyCount"] or project["mergeCount"] for project in plan["projects"]):
-        _confirm("Import?", yes)
+        confirm("Import?", yes)
     _run(session, method, params | {"planId": plan["planId"], "resolutions": resolutions})
 
 
 @commands.command()
 @click.argument("store", required=False)
-@_yes
+@yes_option
 @store_options
 def adopt(store: str | None, yes: bool) -> None:
     """Share ZCode's store: copy our memories into it, then use it as the root."""
-    _confirm("Copy our memories into ZCode's store and use that store from now on?", yes)
+    confirm("Copy our memories into ZCode's store and use that store from now on?", yes)
     _run(Session(), "adoptZcodeStore", {"storeRoot": absolute(store)} if store else {})
 
 
@@ -88,12 +88,7 @@ def attach(key: str, folder: str) -> None:
     _run(Session(), "attachProject", {"key": key, "workspace": absolute(folder)})
 
 
-def _confirm(question: str, yes: bool) -> None:
-    if not yes:
-        click.confirm(question, abort=True, err=True)
-
-
-def _resolutions(plan: Json, policy: str, bring_back: bool) -> list[Json]:
+def _resolutions(session: Session, plan: Json, policy: str, bring_back: bool) -> list[Json]:
     resolutions = []
     for project in plan["projects"]:
         for file in project["files"]:
@@ -101,17 +96,24 @@ def _resolutions(plan: Json, policy: str, bring_back: bool) -> list[Json]:
             if bring_back and (file["action"] == "skip-deleted" or file.get("reason") == "deleted"):
                 choice = "both"
             elif file["action"] == "conflict":
-                choice = _choice(f"{project['key']}/{file['name']}", file["reason"], policy)
+                choice = _choice(
+                    session,
+                    {"planId": plan["planId"], "key": project["key"], "name": file["name"]},
+                    file["reason"],
+                    policy,
+                )
             if choice != "ours":
                 resolutions.append({"key": project["key"], "name": file["name"], "choice": choice})
     return resolutions
 
 
-def _choice(file: str, reason: str, policy: str) -> str:
+def _choice(session: Session, file: Json, reason: str, policy: str) -> str:
     choices = ["ours", "theirs", "both"] if reason in ("content", "deleted") else ["ours", "both"]
     if policy != "ask":
         return policy if policy in choices else "ours"
-    say(f"{file}: {import_output.REASONS[reason]}", err=True)
+    say(f"\n{file['key']}/{file['name']}: {import_output.REASONS[reason]}", err=True)
+    diff = (session.call("importDiff", file)["diff"] or "").splitlines()
+    say("\n".join(diff[:_DIFF_LINES] + ["…"] * (len(diff) > _DIFF_LINES)), err=True)
     return str(click.prompt("  Keep", type=click.Choice(choices), default="ours", err=True))
 
 

@@ -1,5 +1,6 @@
 """Printing: tables on a terminal, tab-separated lines in a pipe."""
 
+import json
 import re
 import sys
 import time
@@ -8,6 +9,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_COPIED_WHOLE = ("Key", "Revision")
 
 
 def printable(text: str) -> str:
@@ -30,7 +32,10 @@ def print_text(text: str) -> None:
 def print_json(value: object) -> None:
     from zcode_memory.rpc.framing import serialise
 
-    sys.stdout.buffer.write(serialise(value))
+    if sys.stdout.isatty():
+        say(json.dumps(value, indent=2, ensure_ascii=False))
+    else:
+        sys.stdout.buffer.write(serialise(value))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
@@ -44,7 +49,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty
         from rich.table import Column, Table
         from rich.text import Text
 
-        table = Table(*(Column(heading, overflow="fold") for heading in headings), box=box.SIMPLE_HEAD, pad_edge=False)
+        table = Table(
+            *(Column(heading, overflow="fold", no_wrap=heading in _COPIED_WHOLE) for heading in headings),
+            box=box.SIMPLE_HEAD,
+            pad_edge=False,
+        )
         for row in cells:
             table.add_row(*map(Text, row))
         Console().print(table)

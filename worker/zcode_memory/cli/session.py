@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, Any, TypeVar
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 Json = dict[str, Any]
+
+_HINTS = {
+    "file/changed": "Read it with `show`. To replace that text, add: --expected-version {version}",
+    "project/not-found": "Each folder is its own project. `projects` lists them; after a rename, `attach` the old one.",
+}
 
 
 def _shared(*names: str, **settings: Any) -> Callable[[F], F]:
@@ -59,10 +65,13 @@ class CommandError(click.ClickException):
     def __init__(self, error: CodedError) -> None:
         super().__init__(error.message)
         self._error = {"code": error.code, "message": error.message, "details": error.details}
+        self._details = error.details
         self._as_json = Session().as_json
 
     def show(self, file: IO[Any] | None = None) -> None:
         text = f"Error: {printable(self.message)} ({self._error['code']})"
+        if (hint := _HINTS.get(str(self._error["code"]))) and None not in self._details.values():
+            text += "\n" + hint.format(**self._details)
         click.echo(json.dumps({"ok": False, "error": self._error}) if self._as_json else text, err=True)
 
 
@@ -126,3 +135,13 @@ class Session:
 
 def absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
+
+
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes:
+        click.confirm(
+            question if sys.stdin.isatty() else f"{question} (--yes skips this question)", abort=True, err=True
+        )

@@ -32,6 +32,8 @@ def install(profile: str, dsh: str | None) -> None:
         target = Profile(Session().options().home, profile)
         target.install(dsh)
     say(f"Installed in {target.folder}. Restart dsh to load it.")
+    if profile == "web":
+        say("`zcode-memory web` starts its web UI.")
 
 
 @commands.command()

@@ -7,6 +7,7 @@ from pathlib import Path
 import orjson
 
 from zcode_memory import resources
+from zcode_memory.store import files
 
 NAME = "dsh-zcode-memory"
 INTERPRETER_FILE = "worker.json"
@@ -23,12 +24,9 @@ def bundle_files() -> dict[str, bytes]:
     }
 
 
-def stale_files(folder: Path) -> list[str]:
-    return [
-        name
-        for name, data in bundle_files().items()
-        if not (folder / name).is_file() or (folder / name).read_bytes() != data
-    ]
+def is_this_release(folder: Path) -> bool:
+    wanted = bundle_files()
+    return all(files.read_bytes(folder / name) == wanted[name] for name in wanted.keys() - {INTERPRETER_FILE})
 
 
 def write_bundle(folder: Path) -> None:

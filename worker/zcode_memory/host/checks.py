@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +41,11 @@ def check_installation(home: Path, profile_name: str, dsh_program: str | None, r
     ]
 
 
+def is_working(profile: Profile) -> bool:
+    """True also for another environment's install of this release, which is then left in place."""
+    return all(_run("", partial(check, profile), "").ok for check in (_bundle, _interpreter))
+
+
 def _run(name: str, check: Callable[[], str], cure: str) -> Check:
     try:
         return Check(name, True, check())
@@ -50,7 +56,7 @@ def _run(name: str, check: Callable[[], str], cure: str) -> Check:
 def _bundle(profile: Profile) -> str:
     if not profile.is_listed():
         raise ValueError(f"The profile in {profile.folder} does not list this plugin")
-    if set(bundle.stale_files(profile.installed)) - {bundle.INTERPRETER_FILE}:
+    if not bundle.is_this_release(profile.installed):
         raise ValueError(f"{profile.installed} is missing or from another release")
     return str(profile.installed)
 

@@ -29,9 +29,6 @@ class Profile:
         manifest = self._manifest()
         return bundle.NAME in _bundles(manifest) and manifest.get("dependencies", {}).get(bundle.NAME) == self._spec
 
-    def is_current(self) -> bool:
-        return self.is_listed() and not bundle.stale_files(self.installed) and not bundle.stale_files(self._source)
-
     def install(self, dsh_program: str | None) -> None:
         home = self._settings.home
         # The desktop app carries its own dsh, which checks the bundle's version range when it starts.

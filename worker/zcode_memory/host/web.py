@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from zcode_memory.host.checks import is_working
 from zcode_memory.host.dsh import require_dsh
 from zcode_memory.host.profile import Profile
 
@@ -16,7 +17,7 @@ _WHEEL_PATCH = Path(__file__).with_name("wheel-web-patch.yml")
 def start_web(home: Path, dsh_program: str | None, dsh_arguments: Sequence[str]) -> None:
     dsh, profile = require_dsh(home, dsh_program), Profile(home, "web")
     version = dsh.supported_version()
-    if not profile.is_current():
+    if not is_working(profile):
         profile.install(dsh.program)
     patch = ["--patch", str(_WHEEL_PATCH)] if version == _BROKEN_WHEEL and dsh.is_wheel else []
     command = [dsh.program, "web", *patch, *dsh_arguments]

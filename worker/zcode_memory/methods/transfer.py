@@ -1,10 +1,13 @@
 """Every kind of import, on one planner and one writer."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from zcode_memory.errors import CodedError
+from zcode_memory.format.diff import unified_diff
 from zcode_memory.format.names import check_key, is_markdown
+from zcode_memory.format.text import decode
 from zcode_memory.job import Job
 from zcode_memory.service import Call, Json
 from zcode_memory.store import files
@@ -31,6 +34,19 @@ def import_zcode_scan(call: Call, params: Json) -> Json:
     return _show(call, _plan(call, whole_store(zcode_root(params.get("sourceRoot", "")))))
 
 
+def import_diff(call: Call, params: Json) -> Json:
+    plan, name = call.service.cache(_ShownPlans).get(params["planId"]), params["name"]
+    if plan is None:
+        raise CodedError("import/plan-expired", "The worker no longer holds that plan. Scan again.")
+    for project in plan.projects:
+        for item in (item for item in project.items if (project.key, item.name) == (params["key"], name)):
+            ours = files.read_bytes(os.path.join(project.target_dir, name)) if item.ours else None
+            theirs = files.read_bytes(os.path.join(project.source_dir, name))
+            texts = decode(ours or b"").text, decode(theirs or b"").text
+            return {"diff": unified_diff(*texts, ("ours", "theirs"), call.job.pause)}
+    raise CodedError("file/not-found", "That plan has no such file.")
+
+
 def import_zcode_execute(call: Call, params: Json) -> Json:
     shown = call.service.cache(_ShownPlans).get(params.get("planId", ""))
     if shown and "sourceRoot" not in params:
@@ -43,8 +59,9 @@ def import_project(call: Call, params: Json) -> Json:
     if os.path.isdir(inner := os.path.join(folder, "memory")) and not any(map(is_markdown, os.listdir(folder))):
         folder = inner
     key = call.keys(params, remember=not params.get("dryRun"))[0]
-    if files.is_inside(call.catalog.root, folder):
-        raise CodedError("import/nothing-to-import", f"{folder} holds the whole root. Name one folder of memories.")
+    if files.is_inside(call.catalog.root, folder) or any(Path(zcode_root(folder)).glob("projects/*/memory")):
+        message = f"{folder} holds a whole store. Import it as a store, or name one project's memory folder."
+        raise CodedError("import/nothing-to-import", message)
     source = one_folder(folder, key)
     if params.get("dryRun"):
         return _show(call, _check_not_empty(_plan(call, source)))

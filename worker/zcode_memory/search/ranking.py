@@ -28,7 +28,7 @@ _ABSENT_CJK = 0.4
 # Evidence is counted in specific words that only this memory has.
 _TITLE_BONUS = 1.5
 _ONE_WORD, _SOME_EVIDENCE, _MUCH_EVIDENCE = 0.55, 1.15, 3.0
-_SOME_COVERAGE, _MUCH_COVERAGE = 0.2, 0.42
+_SOME_COVERAGE, _MUCH_COVERAGE = 0.28, 0.42
 _NEAR_BEST = 0.5
 
 

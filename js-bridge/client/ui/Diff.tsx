@@ -1,0 +1,19 @@
+import { usePage } from "../host";
+
+export function Diff({ diff }: { diff: string }) {
+  const { t } = usePage();
+  if (!diff) return <p className="zm-empty">{t("history.same")}</p>;
+  // The first two lines only name the files.
+  const lines = diff.split("\n").slice(2);
+  return (
+    <figure ref={reveal} className="zm-diff" aria-label={t("history.diff")}>
+      {lines.map((line, position) => (
+        <div key={position} data-sign={line[0]}>
+          {line}
+        </div>
+      ))}
+    </figure>
+  );
+}
+
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });

@@ -9,10 +9,21 @@ import zcode_memory
 from tests.benchmarks import interfaces, page, side_by_side, steadiness
 from tests.benchmarks.report import table
 from tests.benchmarks.stores import SIZES, Store
+from tests.search.recall_scores import scores
 from tests.support.dsh import Site, Web
 from tests.support.model import Model
+from tests.support.worker import Worker
 
-PARTS = ("compare", "page", "interfaces", "steadiness")
+PARTS = ("compare", "page", "interfaces", "steadiness", "recall")
+
+
+def recall():
+    with tempfile.TemporaryDirectory() as top:
+        home = Path(top, "dsh")
+        worker = Worker(home)
+        rows = [[size, *scores(worker, home / "memories", size).values()] for size in (100, 3)]
+        worker.close()
+    table("Recall of technical notes", ["Most notes in a project", "recall5", "autoHit", "autoQuiet"], rows)
 
 
 def main():
@@ -23,6 +34,8 @@ def main():
     options = parser.parse_args()
     compileall.compile_dir(Path(zcode_memory.__file__).parent, quiet=1)
     methods, pages = {}, {}
+    if "recall" in options.parts:
+        recall()
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as top:
             store = Store(Path(top), size, options.seed)
@@ -38,7 +51,11 @@ def main():
                 finally:
                     web.close()
             if "steadiness" in options.parts and size == "usual":
-                table("usual: steadiness", ["Measure", "Value"], steadiness.run(store).items())
+                table(
+                    "usual: steadiness",
+                    ["Measure", "Value"],
+                    (steadiness.run(store) | steadiness.turns(store.top)).items(),
+                )
     for title, columns in {"The page": pages, "Every method, ms": dict(sorted(methods.items()))}.items():
         rows = dict.fromkeys(row for column in columns.values() for row in column)
         if rows:

@@ -47,7 +47,7 @@ async function repeated(count, measure) {
   return median(times);
 }
 
-const peakMb = (pid) => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+const peakMb = (pid) => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) * 0.001024;
 const direct = (root, method, params) => timed((one) => JSON.stringify(baseline(root)[method](one)), params);
 const kinds = ["rare", "common", "absent", "chinese"];
 const jobs = [
@@ -71,6 +71,7 @@ await withWorker([], async (call, worker) => {
   other.coldRecall = await elapsed(() => call("recall", { key, query: "x" }));
   other.recall = await timed((query) => call("recall", { key, query }), queries.prompts);
   await call("listFiles", { key, details: true });
+  await call("doctor", { key });
   other.peakMb = peakMb(worker.pid);
 });
 await withWorker(["--no-watch"], async (call) => {

@@ -14,7 +14,7 @@ from zcode_memory.rpc.contract import CONTRACT
 RUNS = 3
 
 
-def timed_round(store, call, number):
+def timed_round(store, call, number, keeps_plans):
     """Calls every method once, on the biggest project, and leaves the store as it was. Gives the times."""
     times = {}
 
@@ -53,7 +53,9 @@ def timed_round(store, call, number):
     timed("readRevision", **project, revision=revision)
     timed("restore", **project, revision=revision)
     call("deleteMemory", project | {"name": name, "purge": True})
-    timed("importZcodeScan", sourceRoot=str(source))
+    plan_id = timed("importZcodeScan", sourceRoot=str(source))["planId"]
+    if keeps_plans:
+        timed("importDiff", **project, planId=plan_id, name=f"new-{number}.md")
     timed("undoImport", importId=timed("importZcodeExecute", sourceRoot=str(source))["importId"])
     for method, params in {
         "importProject": here | {"sourceDir": str(folder_of(source, store.key))},
@@ -83,7 +85,7 @@ def run(store, web):
 
     result = {}
     for name, call in {"stdio": stdio, "command line": command_line, "gateway": gateway}.items():
-        rounds = [timed_round(store, call, next(numbers)) for _ in range(RUNS)]
+        rounds = [timed_round(store, call, next(numbers), call is not command_line) for _ in range(RUNS)]
         result[name] = {
             method: median(times[method] for times in rounds)
             for method in rounds[0]

@@ -62,7 +62,12 @@ class Site:
         )
 
     def install(self, profile="sdk", command=COMMAND):
-        subprocess.run([*command, "install", "--profile", profile, "--dsh", WHEEL_DSH], env=self.env, check=True)
+        subprocess.run(
+            [*command, "install", "--profile", profile, "--dsh", WHEEL_DSH],
+            env=self.env,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
 
     def configure(self, profile="sdk", rows=(), **config):
         patch = [{"id": "zcode-memory", "config": config}, *rows]

@@ -15,7 +15,7 @@ from zcode_memory.job import Job
 from zcode_memory.store.listing import Entry, Listing
 
 # Matching needs only the folded text. The original, for snippets, is kept for the projects searched last.
-_PLAIN_BYTES = 48 * 1024 * 1024
+_PLAIN_BYTES = 32 * 1024 * 1024
 _BEFORE, _AFTER = 36, 72
 
 Row = dict[str, Any]

@@ -1,4 +1,4 @@
-"""One project's terms in an in-memory SQLite FTS5 table, kept in step with its listing."""
+"""One project's terms in a temporary SQLite FTS5 table, kept in step with its listing."""
 
 import sqlite3
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from zcode_memory.search.terms import terms, units
 from zcode_memory.store.listing import Entry, Listing
 
 _SCHEMA = """
+PRAGMA cache_size = -20000;
+PRAGMA journal_mode = OFF;
 CREATE VIRTUAL TABLE memories USING fts5(title, body, tokenize = "ascii tokenchars '+#'");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(memories, row);
 """
@@ -27,7 +29,8 @@ class Document(NamedTuple):
 
 class TermIndex:
     def __init__(self) -> None:
-        self._db = sqlite3.connect(":memory:", check_same_thread=False)
+        # A temporary database stays in its 20 MB cache, and only a project of thousands of memories spills to disk.
+        self._db = sqlite3.connect("", check_same_thread=False)
         self._db.executescript(_SCHEMA)
         self._listing: Listing | None = None
         self._entries: dict[int, Entry] = {}

@@ -72,7 +72,7 @@ class Importer:
             self._note_arrivals()
         return self.outcome
 
-    def journal(self) -> Journal:
+    def _journal(self) -> Journal:
         """Made on first use: an import with nothing to do leaves no trace."""
         self.outcome.journal = self.outcome.journal or Journal.create(self._settings, **self._header)
         return self.outcome.journal
@@ -101,6 +101,7 @@ class Importer:
         self._writer.sync()
         if not project.exists and len(self.outcome.errors) == errors_before and not project.count("conflict"):
             self.outcome.copied_projects.append(project.key)
+        self._note_arrivals()
 
     def _file(self, project: ProjectPlan, item: Item, choice: str) -> str | None:
         """Gives the name under which their text now is, if this or an earlier import had to place it."""
@@ -171,7 +172,7 @@ class Importer:
                 break
             new_folders.insert(0, folder.relative_to(self._plan.target_root).as_posix())
         try:
-            self.journal().record(key, name, old, data, new_folders)
+            self._journal().record(key, name, old, data, new_folders)
         except OSError as error:
             self.outcome.errors.append(f"{key}/{name}: its backup or undo record failed: {describe(error)}")
             raise _StopError from None
@@ -180,10 +181,10 @@ class Importer:
         self._writer.write(key, name, data, old.data if old else None, like)
 
     def _note_arrivals(self) -> None:
-        if self.outcome.journal and self._arrived:
+        arrived, self._arrived = [row for row in self._arrived if is_name(row[1])], []
+        if self.outcome.journal and arrived:
             try:
-                history = History(self._settings, self._plan.target_root)
-                history.note_imported(self.outcome.journal.id, [row for row in self._arrived if is_name(row[1])])
+                History(self._settings, self._plan.target_root).note_imported(self.outcome.journal.id, arrived)
             except (CodedError, OSError) as error:
                 self.outcome.errors.append(describe(error))
 

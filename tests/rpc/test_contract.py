@@ -5,13 +5,15 @@ import re
 import shutil
 
 import pytest
+from filelock import FileLock
 from jsonschema import Draft202012Validator
 
 from tests.support.examples import HUGE, Examples, make_store, outcomes
-from tests.support.stores import put
+from tests.support.stores import KEY, put
 from zcode_memory import __version__, resources
 from zcode_memory.format.keys import project_key
 from zcode_memory.rpc.contract import CONTRACT, PREFIX
+from zcode_memory.store.writer import WRITE_LOCK
 
 
 def transcript(method, params, envelope, top):
@@ -61,6 +63,17 @@ def test_transcripts_of_the_errors_that_any_method_may_give(worker, tmp_path, ho
     record("status")
     put(home, {"dsh-zcode-memory.json": "[]"})
     record("status")
+
+
+def test_transcripts_of_a_write_that_waits_for_another_process(worker, tmp_path, root, folder, snapshot):
+    params = {"key": KEY, "name": "a.md", "content": "", "expectedVersion": None}
+    with FileLock(root / WRITE_LOCK):
+        worker.cancel(worker.send("writeFile", **params))
+        envelopes = [worker.reply()["result"], worker.envelope("writeFile", **params)]
+    for code, envelope in zip(("request/cancelled", "store/busy"), envelopes, strict=True):
+        assert envelope["error"]["code"] == code
+        assert transcript("writeFile", params, envelope, tmp_path) == snapshot(name=code)
+    assert list(folder.iterdir()) == []
 
 
 def test_the_contract_is_a_valid_schema_and_explains_every_code_it_uses():

@@ -131,8 +131,9 @@ class Importer:
         self._arrived.append((project.key, name, item.theirs))
 
     def _index(self, project: ProjectPlan, item: Item | None, absent: list[str], to_link: list[str]) -> None:
+        """Merge their index, less its entries for `absent`, and give each memory in `to_link` an entry."""
         theirs = self._theirs(project, item) if item else None
-        to_link = [name for name in to_link if is_name(name) and not name.startswith(INDEX[:-2])]
+        to_link = [name for name in to_link if is_name(name) and not name.startswith("MEMORY.zcode")]
         if not (theirs or to_link):
             return
         with self._writer.locked():

@@ -13,7 +13,7 @@ from tests.support.model import texts, tool
 BROKEN = {
     "missing": (None, "worker/unavailable", "ENOENT"),
     "dies": ("echo 'No module named zcode_memory' >&2; exit 1", "worker/unavailable", "No module named zcode_memory"),
-    "hangs": ("exec sleep 600", "worker/timeout", "stopped answering"),
+    "hangs": ("exec sleep 30", "worker/timeout", "stopped answering"),
     "junk": ("exec yes junk", "worker/unavailable", "not JSON-RPC"),
 }
 

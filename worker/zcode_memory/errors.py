@@ -13,6 +13,9 @@ class CodedError(Exception):
         self.message = message
         self.details = details
 
+    def envelope(self) -> dict[str, Any]:
+        return {"ok": False, "error": {"code": self.code, "message": self.message, "details": self.details}}
+
 
 def describe(error: Exception) -> str:
     """One line for a person: what went wrong and, for a system error, on which path."""

@@ -5,7 +5,7 @@ import { usePage } from "../host";
 import { SearchBox, SmallButton } from "../ui/controls";
 import { counted } from "../ui/format";
 import { List } from "../ui/List";
-import { ActionError, Loaded, Notice } from "../ui/states";
+import { ActionError, Loaded, UndoNotice } from "../ui/states";
 import { useDraft } from "./drafts";
 import { type FileInfo, FileRow } from "./FileRow";
 import { BLANK_MEMORY, NewMemory } from "./NewMemory";
@@ -89,15 +89,9 @@ export function Files({ project: key, name, findings, onOpen }: Props) {
         <p className="zm-hint">{t("search.unsearched", { n: literal.value.unsearched.length })}</p>
       )}
       {deleted && (
-        <Notice
-          action={
-            <SmallButton disabled={action.busy} onClick={() => restore(deleted.revision)}>
-              {t("undo")}
-            </SmallButton>
-          }
-        >
+        <UndoNotice busy={action.busy} onUndo={() => restore(deleted.revision)}>
           {t("files.deleted", { name: deleted.name })}
-        </Notice>
+        </UndoNotice>
       )}
       <ActionError action={action} />
       {newMemory && <NewMemory project={key} draft={newMemory} onChange={setNewMemory} onSaved={onOpen} />}

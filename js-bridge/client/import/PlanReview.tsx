@@ -1,16 +1,13 @@
 import { Checkbox, Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
 import type { Plan, Resolution } from "../contract";
-import { useQuery } from "../hooks";
 import { usePage } from "../host";
-import { SmallButton, Tabs } from "../ui/controls";
-import { Diff } from "../ui/Diff";
+import { SmallButton } from "../ui/controls";
 import { fileLabel } from "../ui/format";
 import { Group } from "../ui/Group";
-import { Loaded, Notice } from "../ui/states";
+import { Notice } from "../ui/states";
+import { type Choice, ConflictRow } from "./ConflictRow";
 import { Figures, SourceNotes } from "./outcomes";
-
-type Choice = Resolution["choice"];
 
 interface Props {
   plan: Plan;
@@ -36,12 +33,6 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
   const { totals } = plan;
   const hasWork = totals.copyProjects + totals.copyFiles + totals.mergeIndexes + resolutions.length > 0;
   const nothing = plan.sameStore ? "import.same" : plan.sourceExists ? "import.upToDate" : "import.absent";
-
-  function choicesFor(file: (typeof files)[number]) {
-    const ours = t("choice.ours");
-    if (file.reason === "content") return { ours, theirs: t("choice.theirs"), both: t("choice.both") };
-    return file.reason === "deleted" ? { ours, theirs: t("choice.theirs") } : { ours, both: t("choice.both") };
-  }
 
   return (
     <>
@@ -78,32 +69,14 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
         }
       >
         {(file) => (
-          <div className="zm-stack">
-            {" "}
-            <div className="zm-line">
-              <div className="zm-grow">
-                <div title={file.id}>{fileLabel(file)}</div>
-                <p className="zm-hint">
-                  {file.reason && t(`reason.${file.reason}`)}{" "}
-                  <button
-                    type="button"
-                    className="zm-link"
-                    aria-expanded={compared === file.id}
-                    onClick={() => compare(compared === file.id ? undefined : file.id)}
-                  >
-                    {t("import.compare")}
-                  </button>
-                </p>
-              </div>
-              <Tabs<Choice>
-                label={file.name}
-                value={choices[file.id] ?? "ours"}
-                options={choicesFor(file)}
-                onChange={(choice) => choose([file], choice)}
-              />
-            </div>
-            {compared === file.id && <Comparison planId={plan.planId} project={file.key} name={file.name} />}
-          </div>
+          <ConflictRow
+            planId={plan.planId}
+            file={file}
+            choice={choices[file.id] ?? "ours"}
+            compared={compared === file.id}
+            onChoose={(choice) => choose([file], choice)}
+            onCompare={() => compare(compared === file.id ? undefined : file.id)}
+          />
         )}
       </Group>
       <Group
@@ -152,19 +125,5 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
         </SmallButton>
       </div>
     </>
-  );
-}
-
-function Comparison({ planId, project: key, name }: { planId: string; project: string; name: string }) {
-  const { t } = usePage();
-  return (
-    <Loaded query={useQuery("importDiff", { planId, key, name })}>
-      {({ diff }) => (
-        <>
-          <p className="zm-hint">{t(diff === null ? "import.tooLong" : "import.legend")}</p>
-          {diff !== null && <Diff diff={diff} />}
-        </>
-      )}
-    </Loaded>
   );
 }

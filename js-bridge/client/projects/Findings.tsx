@@ -5,7 +5,7 @@ import { useAction, useQuery } from "../hooks";
 import { type Reply, type Result, usePage } from "../host";
 import { SmallButton } from "../ui/controls";
 import { Group } from "../ui/Group";
-import { ActionError, ErrorCard, Notice } from "../ui/states";
+import { ActionError, ErrorCard, UndoNotice } from "../ui/states";
 
 export function Findings({ project: key, onOpen }: { project: string; onOpen(name: string): void }) {
   const { t, memory, refresh } = usePage();
@@ -35,15 +35,9 @@ export function Findings({ project: key, onOpen }: { project: string; onOpen(nam
         {(finding) => <FindingRow finding={finding} onOpen={onOpen} />}
       </Group>
       {repair && (
-        <Notice
-          action={
-            <SmallButton disabled={action.busy} onClick={() => action.run(undo, () => setRepair(undefined))}>
-              {t("undo")}
-            </SmallButton>
-          }
-        >
+        <UndoNotice busy={action.busy} onUndo={() => action.run(undo, () => setRepair(undefined))}>
           {t("doctor.fixed", { n: repair.fixed.length })}
-        </Notice>
+        </UndoNotice>
       )}
       <ActionError action={action} />
     </>

@@ -1,10 +1,10 @@
 /** Loading, error and notice states. */
 
-import { Button } from "@deepseek-ai/dsh-client-ui-primitives";
 import type { ReactNode } from "react";
 import type { Action, Query } from "../hooks";
 import { type Failure, usePage } from "../host";
 import { en } from "../locales/en";
+import { SmallButton } from "./controls";
 
 export function ErrorCard({ error, onRetry }: { error: Failure; onRetry(): void }) {
   const { t } = usePage();
@@ -16,9 +16,7 @@ export function ErrorCard({ error, onRetry }: { error: Failure; onRetry(): void 
         <strong>{t(title ?? "error")}</strong>
         <p className="zm-hint">{error.message}</p>
       </div>
-      <Button size="sm" variant="outline" onClick={onRetry}>
-        {t("retry")}
-      </Button>
+      <SmallButton onClick={onRetry}>{t("retry")}</SmallButton>
     </div>
   );
 }
@@ -45,4 +43,14 @@ export function Notice({ warn, action, children }: { warn?: boolean; action?: Re
       {action}
     </div>
   );
+}
+
+export function UndoNotice({ busy, onUndo, children }: { busy: boolean; onUndo(): void; children: ReactNode }) {
+  const { t } = usePage();
+  const undo = (
+    <SmallButton disabled={busy} onClick={onUndo}>
+      {t("undo")}
+    </SmallButton>
+  );
+  return <Notice action={undo}>{children}</Notice>;
 }

@@ -4,6 +4,7 @@ import click
 
 from zcode_memory.cli.output import print_table, print_text, say, size, when
 from zcode_memory.cli.session import Json, Session, absolute, project_options, store_options
+from zcode_memory.format.names import is_markdown
 
 commands = click.Group()
 
@@ -133,7 +134,7 @@ def root(path: str | None, reset: bool) -> None:
 
 
 def file_name(name: str) -> str:
-    return name if name.lower().endswith(".md") else f"{name}.md"
+    return name if is_markdown(name) else f"{name}.md"
 
 
 def _name(file: Json) -> str:

@@ -64,15 +64,15 @@ def project_options(command: F) -> F:
 class CommandError(click.ClickException):
     def __init__(self, error: CodedError) -> None:
         super().__init__(error.message)
-        self._error = {"code": error.code, "message": error.message, "details": error.details}
-        self._details = error.details
+        self._error = error
         self._as_json = Session().as_json
 
     def show(self, file: IO[Any] | None = None) -> None:
-        text = f"Error: {printable(self.message)} ({self._error['code']})"
-        if (hint := _HINTS.get(str(self._error["code"]))) and None not in self._details.values():
-            text += "\n" + hint.format(**self._details)
-        click.echo(json.dumps({"ok": False, "error": self._error}) if self._as_json else text, err=True)
+        error = self._error
+        text = f"Error: {printable(error.message)} ({error.code})"
+        if (hint := _HINTS.get(error.code)) and None not in error.details.values():
+            text += "\n" + hint.format(**error.details)
+        click.echo(json.dumps(error.envelope()) if self._as_json else text, err=True)
 
 
 class Session:

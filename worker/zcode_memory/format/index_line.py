@@ -65,7 +65,7 @@ def without(line: str, doomed: set[FileLink]) -> str | None:
             following = link.start
             continue
         head, tail, length = line[: link.start], line[link.end : following], len(line)
-        if not (_HOOK_START.match(tail) or not tail.strip(f"{_SEPARATORS} ")):
+        if tail.strip(f"{_SEPARATORS} ") and not _HOOK_START.match(tail):
             line = head + link.title + line[link.end :]
         elif following:
             line = head + line[_hook_end(line, link, following) :].lstrip(f"{_SEPARATORS} ")
@@ -80,8 +80,10 @@ def without(line: str, doomed: set[FileLink]) -> str | None:
 def _hook_end(line: str, link: FileLink, following: int | None) -> int:
     """A hook runs to the end of its line or table cell, or to the last separator before the next link."""
     cell_end = line.find("|", link.end, following) if line.lstrip().startswith("|") else -1
-    if cell_end >= 0 or following is None:
-        return cell_end if cell_end >= 0 else len(line)
+    if cell_end >= 0:
+        return cell_end
+    if following is None:
+        return len(line)
     separator = max(line.rfind(mark, link.end, following) for mark in _SEPARATORS)
     return separator if separator >= 0 else following
 

@@ -6,11 +6,11 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter
 from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX, agent_may_write, is_index, with_suffix
-from zcode_memory.format.text import decode, version_of
 from zcode_memory.methods import edit, recall
 from zcode_memory.rpc import contract
 from zcode_memory.search.recalled import Recalled
 from zcode_memory.service import Call, Json
+from zcode_memory.store.writer import changed
 
 _SEARCH_CHARACTERS = 16_000
 _ONE_MEMORY_CHARACTERS = 100_000
@@ -63,7 +63,7 @@ def _save(call: Call, request: Json) -> str:
 def _forget(call: Call, request: Json) -> str:
     name = request["name"]
     if "expectedVersion" not in request and (file := call.catalog.read(call.holder(call.keys(request), name), name)):
-        raise CodedError("file/changed", "", content=decode(file.data).text, version=version_of(file.data))
+        raise changed(name, file.data)
     edit.delete_memory(call, request)
     return f"Forgot {name} and its line in {INDEX}. The user can restore it from the ZCode Memory settings page."
 

@@ -38,13 +38,14 @@ def import_diff(call: Call, params: Json) -> Json:
     plan, name = call.service.cache(_ShownPlans).get(params["planId"]), params["name"]
     if plan is None:
         raise CodedError("import/plan-expired", "The worker no longer holds that plan. Scan again.")
-    for project in plan.projects:
-        for item in (item for item in project.items if (project.key, item.name) == (params["key"], name)):
-            ours = files.read_bytes(os.path.join(project.target_dir, name)) if item.ours else None
-            theirs = files.read_bytes(os.path.join(project.source_dir, name))
-            texts = decode(ours or b"").text, decode(theirs or b"").text
-            return {"diff": unified_diff(*texts, ("ours", "theirs"), call.job.pause)}
-    raise CodedError("file/not-found", "That plan has no such file.")
+    project = next((project for project in plan.projects if project.key == params["key"]), None)
+    item = next((item for item in project.items if item.name == name), None) if project else None
+    if project is None or item is None:
+        raise CodedError("file/not-found", "That plan has no such file.")
+    ours = files.read_bytes(os.path.join(project.target_dir, name)) if item.ours else None
+    theirs = files.read_bytes(os.path.join(project.source_dir, name))
+    texts = decode(ours or b"").text, decode(theirs or b"").text
+    return {"diff": unified_diff(*texts, ("ours", "theirs"), call.job.pause)}
 
 
 def import_zcode_execute(call: Call, params: Json) -> Json:

@@ -24,4 +24,4 @@ def dispatch(service: Service, name: str, params: Any, job: Job) -> Json:
     except Exception as error:
         traceback.print_exc(file=sys.stderr)
         failure = CodedError("internal", f"{type(error).__name__}: {error}"[:500])
-    return {"ok": False, "error": {"code": failure.code, "message": failure.message, "details": failure.details}}
+    return failure.envelope()

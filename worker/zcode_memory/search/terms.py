@@ -53,7 +53,7 @@ def terms(text: str) -> list[str]:
 
 def specificity(term: str) -> float:
     """How much a shared term suggests a shared subject, from 0 to 1."""
-    if term[0] < "\u3005":
+    if not is_cjk(term):
         return 0.3 if term in _COMMON or len(term) == 1 or (term.isdigit() and len(term) < 3) else 1.0
     if len(term) == 1 or "\u3041" <= term[0] <= "\u309f":
         return 0.1

@@ -57,13 +57,13 @@ class Editor:
             old = self._current(name)
             if old is None and not (purge and self.history.revisions(self.key, name)):
                 raise CodedError("file/not-found", f"There is no memory {name} in {self.key}.")
-            if expected is not ... and (None if old is None else version_of(old)) != expected:
-                raise changed(name, old)
+            if expected is not ...:
+                _check_version(name, old, expected)
             revision = None
             with self._then_index(lambda index: name == INDEX or index.remove(name), None):
                 if old is not None:
                     revision = self.remember(name, old, "delete")
-                    self.history.note_deleted(self.key, name, version_of(old))
+                    self.history.note_deleted(self.key, name)
                     self.writer.remove(self.key, name, old)
             if purge:
                 self._purge(name)
@@ -92,8 +92,7 @@ class Editor:
 
     def _expected(self, name: str, expected: str | None) -> bytes | None:
         old = self._current(name)
-        if (None if old is None else version_of(old)) != expected:
-            raise changed(name, old)
+        _check_version(name, old, expected)
         if old is None:
             check_new_name(name)
         return old
@@ -153,6 +152,11 @@ class Editor:
         for revision, *_ in self.history.revisions(self.key, INDEX):
             if earlier := self.history.get(self.key, revision):
                 yield revision, Index(earlier.content)
+
+
+def _check_version(name: str, data: bytes | None, expected: str | None) -> None:
+    if (None if data is None else version_of(data)) != expected:
+        raise changed(name, data)
 
 
 def _encode(text: str, old: bytes | None) -> bytes:

@@ -111,9 +111,9 @@ class History:
                 (known.imported if origin else known.deleted).setdefault((key, name), set()).add(version)
         return known
 
-    def note_deleted(self, key: str, name: str, version: str) -> None:
+    def note_deleted(self, key: str, name: str) -> None:
+        """Call it once the deleted text is recorded: it notes the versions of all the file's revisions."""
         with self._open(create=True) as db:
-            db.execute("INSERT OR IGNORE INTO known VALUES (?, ?, ?, '')", (key, name, version))
             query = (
                 "INSERT OR IGNORE INTO known SELECT key, name, version, '' FROM revisions WHERE key = ? AND name = ?"
             )

@@ -72,13 +72,12 @@ class Plan:
 
 def make_plan(source: Source, target: Catalog, known: Known, job: Job) -> Plan:
     """`known` holds the texts that once lived in the target; those that are gone stay gone."""
-    plan = Plan(source, target.root)
+    plan = Plan(source, target.root, _same_folder(source.root, target.root))
     for project in job.paced(source.projects, every=1):
         if _same_folder(project.folder, os.path.join(target.root, "projects", project.key, "memory")):
-            plan.same_store = len(source.projects) == 1 or _same_folder(source.root, target.root)
+            plan.same_store |= len(source.projects) == 1
         elif names := list_files(source, project, plan.left_out):
             plan.projects.append(_Comparison(plan, project, names, target, known).run(job))
-    plan.same_store |= _same_folder(source.root, target.root)
     return plan
 
 

@@ -37,27 +37,25 @@ class Source(NamedTuple):
 
 def whole_store(root: str) -> Source:
     projects = os.path.join(root, "projects")
-    try:
-        keys = sorted(os.listdir(projects))
-    except FileNotFoundError:
+    if (keys := _list_top(projects)) is None:
         return Source(root, False, [])
-    except OSError as error:
-        raise unreadable(error) from None
-    return Source(root, True, [SourceProject(key, os.path.join(projects, key, "memory")) for key in keys])
+    return Source(root, True, [SourceProject(key, os.path.join(projects, key, "memory")) for key in sorted(keys)])
 
 
 def one_folder(folder: str, key: str) -> Source:
-    try:
-        os.listdir(folder)
-    except FileNotFoundError:
+    if _list_top(folder) is None:
         return Source(folder, False, [])
-    except OSError as error:
-        raise unreadable(error) from None
     return Source(folder, True, [SourceProject(key, folder)])
 
 
-def unreadable(error: OSError) -> CodedError:
-    return CodedError("import/unreadable", f"Cannot list the source: {describe(error)}.")
+def _list_top(folder: str) -> list[str] | None:
+    """None for a source that is absent. One that cannot be listed is an error."""
+    try:
+        return os.listdir(folder)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise CodedError("import/unreadable", f"Cannot list the source: {describe(error)}.") from None
 
 
 def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) -> list[str]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from zcode_memory.api.contract import CONTRACT
 from zcode_memory.cli.main import cli
-from zcode_memory.rpc.contract import CONTRACT
 
 Schema = dict[str, Any]
 

@@ -1,14 +1,10 @@
 import os
-import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.dsh import Site, Web
-from tests.support.model import Model
+from tests.support.dsh import Web, new_site
 from tests.support.stores import folder_of
 from tests.support.worker import COMMAND, Worker, clean_environment
 
@@ -74,14 +70,8 @@ def cli(tmp_path, home):
 
 @pytest.fixture
 def site():
-    # dsh lets the agent write anywhere in the temp folder, so a sandbox test there would prove nothing.
-    cache = Path.home() / ".cache"
-    cache.mkdir(exist_ok=True)
-    top = Path(tempfile.mkdtemp(prefix="zcode-memory-test-", dir=cache)).resolve()
-    model = Model()
-    yield Site(top, model)
-    model.close()
-    shutil.rmtree(top, ignore_errors=True)
+    with new_site() as site:
+        yield site
 
 
 @pytest.fixture

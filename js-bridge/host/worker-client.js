@@ -35,7 +35,7 @@ export class WorkerClient {
   #notBefore = 0;
   #options;
 
-  /** @param {{python(): string, args: string[], namespace: string}} options */
+  /** @param {{python(): string, args: string[], namespace: string, watchMs?: number}} options */
   constructor(options) {
     this.#options = options;
   }
@@ -129,7 +129,7 @@ export class WorkerClient {
       if (this.#unanswered <= 0) this.#stopWatching();
       else if (silentChecks >= SILENT_CHECKS) worker.kill("worker/timeout", "stopped answering and was ended");
       else if (silentChecks === 1) worker.write('{"jsonrpc":"2.0","id":"ping","method":"$/ping"}');
-    }, WATCH_MS).unref();
+    }, this.#options.watchMs ?? WATCH_MS).unref();
   }
 
   #stopWatching() {

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
 
+SAVE = {"description": "D", "type": "user", "body": "x"}
+
 
 def test_the_injected_texts(start, folder, root, snapshot):
     put(folder, {"day.md": memory("Releases ship on Tuesdays"), "MEMORY.md": "- [Day](day.md) — Tuesdays\n"})
@@ -37,23 +39,23 @@ def test_zcodes_write_rule(worker, folder, name, allowed):
 
 
 @pytest.mark.parametrize(
-    ("tool", "arguments"),
+    ("tool", "arguments", "code"),
     [
-        ("memory_forget", {"name": "a", "purge": True}),
-        ("memory_forget", {"name": "a"}),
-        ("memory_forget", {"name": "MEMORY.md"}),
-        ("memory_forget", {"name": "../../other/memory/a.md"}),
-        ("memory_search", {"query": "x", "workspace": "/srv/other"}),
-        ("memory_save", {"name": "skills/a", "description": "D", "type": "user", "body": "x"}),
-        ("memory_save", {"name": "a", "description": "D", "type": "user", "body": "x", "expectedVersion": ""}),
-        ("memory_save", "not an object"),
+        ("memory_forget", {"name": "a", "purge": True}, "request/invalid"),
+        ("memory_forget", {"name": "a"}, "file/changed"),
+        ("memory_forget", {"name": "MEMORY.md"}, "file/invalid-name"),
+        ("memory_forget", {"name": "../../other/memory/a.md"}, "file/invalid-name"),
+        ("memory_search", {"query": "x", "workspace": "/srv/other"}, "request/invalid"),
+        ("memory_save", SAVE | {"name": "skills/a"}, "file/invalid-name"),
+        ("memory_save", SAVE | {"name": "a", "expectedVersion": ""}, "file/changed"),
+        ("memory_save", "not an object", "request/invalid"),
     ],
 )
-def test_tools_cannot_purge_leave_the_project_or_act_on_an_unseen_text(worker, root, folder, tool, arguments):
+def test_tools_cannot_purge_leave_the_project_or_act_on_an_unseen_text(worker, root, folder, tool, arguments, code):
     put(folder, {"a.md": "x", "MEMORY.md": "- a"})
     put(folder_of(root, "other"), {"a.md": "x"})
     before = tree(root / "projects")
-    assert worker.error("runTool", workspace=WORKSPACE, tool=tool, arguments=arguments)["code"] != "internal"
+    assert worker.error("runTool", workspace=WORKSPACE, tool=tool, arguments=arguments)["code"] == code
     assert tree(root / "projects") == before
 
 

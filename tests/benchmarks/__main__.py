@@ -23,7 +23,7 @@ def recall():
         worker = Worker(home)
         rows = [[size, *scores(worker, home / "memories", size).values()] for size in (100, 3)]
         worker.close()
-    table("Recall of technical notes", ["Most notes in a project", "recall5", "autoHit", "autoQuiet"], rows)
+    table("Recall of technical notes", ["Most notes in a project", "recall1", "recall5", "autoHit", "autoQuiet"], rows)
 
 
 def main():

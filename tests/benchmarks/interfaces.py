@@ -9,7 +9,7 @@ from statistics import median
 from tests.benchmarks.report import elapsed_ms
 from tests.support.stores import folder_of, memory, put
 from tests.support.worker import COMMAND, Worker, clean_environment
-from zcode_memory.rpc.contract import CONTRACT
+from zcode_memory.api.contract import CONTRACT
 
 RUNS = 3
 

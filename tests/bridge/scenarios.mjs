@@ -62,7 +62,10 @@ const scenarios = {
   },
 
   async longJob() {
-    return code(await worker.call("importZcodeExecute", {}));
+    const impatient = new WorkerClient({ python: () => python, args: [], namespace: "zcodeMemory", watchMs: 300 });
+    const reply = await impatient.call("importZcodeExecute", {});
+    impatient.stop();
+    return code(reply);
   },
 };
 

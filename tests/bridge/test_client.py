@@ -12,7 +12,7 @@ from filelock import FileLock
 from tests.support.needs import program
 from tests.support.stores import folder_of, put
 from tests.support.worker import clean_environment
-from zcode_memory.store.writer import IMPORT_LOCK
+from zcode_memory.store.locks import IMPORT_LOCK
 
 
 @pytest.fixture
@@ -50,5 +50,5 @@ def test_a_job_that_outlasts_the_watchdog_is_not_killed(scenario, root, zcode):
     put(folder_of(zcode), {"a.md": "a"})
     lock = FileLock(put(root, {}) / IMPORT_LOCK, thread_local=False)
     lock.acquire()
-    threading.Timer(10, lock.release).start()
+    threading.Timer(4, lock.release).start()  # This scenario's watchdog ends a silent worker after 2.4 s.
     assert scenario("longJob") == "ok"

@@ -8,7 +8,7 @@ import pytest
 from tests.support.examples import Examples, make_store, outcomes
 from tests.support.stores import memory, put
 from tests.support.worker import check_envelope
-from zcode_memory.rpc.contract import CONTRACT
+from zcode_memory.api.contract import CONTRACT
 
 
 def test_every_browser_method_answers_with_one_envelope_and_its_own_codes_and_no_other_does(site, web):

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.stores import KEY, folder_of, memory, put, tree
-from tests.support.worker import WorkerDiedError
-from zcode_memory.format.text import version_of
+from zcode_memory.format.versions import version_of
 
 OLD = memory("Old: text")
 FILES = {"a.md": OLD, "b.md": "ours", "MEMORY.md": "- [a](a.md) — Old\n- [x](gone.md)\n"}
@@ -55,14 +54,15 @@ def test_every_file_is_whole_nothing_is_lost_and_a_rerun_finishes(start, worker,
     after = texts(root)
     assert before != after
 
+    doomed = start(command=[sys.executable, str(Path(__file__).with_name("killed_at.py"))])
     for step in count(1):
         params = prepare()
-        doomed = start(command=[sys.executable, str(Path(__file__).with_name("killed_at.py")), str(step)])
-        try:
-            doomed(method, **params)
+        doomed.write(b"%d " % step)
+        doomed.send(method, **params)
+        reply = doomed.reply()
+        if "killed" not in reply:
+            assert reply["result"]["ok"]
             break
-        except (WorkerDiedError, BrokenPipeError):
-            pass
         now = texts(root)
         assert all(now.get(name) in (before.get(name), after.get(name)) for name in {*before, *after, *now})
         path = f"projects/{KEY}/memory/a.md"

@@ -3,6 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from zcode_memory.enums import MemoryType
 from zcode_memory.format import frontmatter
 from zcode_memory.format.memory_file import compose
 
@@ -79,7 +80,11 @@ def test_any_header_is_read_or_explained(header):
         assert frontmatter.parse(f"---\n{parsed.source}---\n").problem is None
 
 
-@given(st.text(min_size=1).filter(str.strip) | YAMLISH.filter(str.strip), st.sampled_from(frontmatter.TYPES), YAMLISH)
+@given(
+    st.text(min_size=1).filter(str.strip) | YAMLISH.filter(str.strip),
+    st.sampled_from(list(map(str, MemoryType))),
+    YAMLISH,
+)
 def test_a_saved_memory_reads_back_and_keeps_its_other_keys(description, kind, earlier):
     text = compose("note", description, kind, "Body", f"---\n{earlier}\n---\n")
     parsed = frontmatter.parse(text)

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.stores import KEY, memory, put
+from zcode_memory.api.contract import validator_for
 from zcode_memory.format.preview import render
-from zcode_memory.rpc.contract import validator_for
 
 NODES = validator_for({"type": "array", "items": {"$ref": "#/$defs/MarkdownNode"}})
 

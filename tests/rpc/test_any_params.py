@@ -3,7 +3,7 @@
 import random
 
 from tests.support.stores import KEY, folder_of, memory, put
-from zcode_memory.rpc.contract import CONTRACT
+from zcode_memory.api.contract import CONTRACT
 
 ODD = ["", " ", ".", "..", "a", "a.md", "MEMORY.md", "a.md/b.md", "\0", "\ud800", "x" * 5000, "中\n文", "-", "*", '"']
 

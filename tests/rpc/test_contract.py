@@ -10,10 +10,11 @@ from jsonschema import Draft202012Validator
 
 from tests.support.examples import HUGE, Examples, make_store, outcomes
 from tests.support.stores import KEY, put
+from tests.support.worker import command_after
 from zcode_memory import __version__, resources
+from zcode_memory.api.contract import CONTRACT, PREFIX
 from zcode_memory.format.keys import project_key
-from zcode_memory.rpc.contract import CONTRACT, PREFIX
-from zcode_memory.store.writer import WRITE_LOCK
+from zcode_memory.store.locks import WRITE_LOCK
 
 
 def transcript(method, params, envelope, top):
@@ -65,7 +66,8 @@ def test_transcripts_of_the_errors_that_any_method_may_give(worker, tmp_path, ho
     record("status")
 
 
-def test_transcripts_of_a_write_that_waits_for_another_process(worker, tmp_path, root, folder, snapshot):
+def test_transcripts_of_a_write_that_waits_for_another_process(start, tmp_path, root, folder, snapshot):
+    worker = start(command=command_after("from zcode_memory.store import locks; locks.WRITE_WAIT_SECONDS = 1"))
     params = {"key": KEY, "name": "a.md", "content": "", "expectedVersion": None}
     with FileLock(root / WRITE_LOCK):
         worker.cancel(worker.send("writeFile", **params))
@@ -81,9 +83,8 @@ def test_the_contract_is_a_valid_schema_and_explains_every_code_it_uses():
     tools = [tool["parameters"] for tool in CONTRACT["tools"].values()]
     for schema in [CONTRACT, *tools, *(spec[part] for spec in specs for part in ("params", "result"))]:
         Draft202012Validator.check_schema(schema)
-    assert {code for spec in specs for code in spec["errors"]} | set(CONTRACT["commonErrors"]) == set(
-        CONTRACT["errors"]
-    )
+    used = [code for spec in specs for code in spec["errors"]] + CONTRACT["commonErrors"] + CONTRACT["commandErrors"]
+    assert set(used) == set(CONTRACT["errors"])
 
 
 def test_the_bridge_has_the_workers_version():

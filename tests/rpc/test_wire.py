@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from tests.support.needs import need, program
 from tests.support.stores import KEY, put
+from zcode_memory.app.wiring import Application, Options
 from zcode_memory.rpc.framing import LineReader, LineTooLongError
 from zcode_memory.rpc.server import Server
-from zcode_memory.service import Options, Service
 
 STATUS = {"jsonrpc": "2.0", "method": "zcodeMemory/status"}
 
@@ -141,6 +141,6 @@ JSON = st.recursive(
 def test_any_input_gets_only_json_replies_and_the_next_call_works(tmp_path, lines):
     output = io.BytesIO()
     source = io.BytesIO(b"\n".join([*lines, json.dumps(STATUS | {"id": "last"}).encode()]))
-    Server(Service(Options(tmp_path, watch=False)), source, output).run()
+    Server(Application(Options(tmp_path, watch=False)), source, output).run()
     replies = [json.loads(line) for line in output.getvalue().split(b"\n")[:-1]]
     assert replies[-1]["result"]["ok"]

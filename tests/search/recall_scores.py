@@ -24,6 +24,7 @@ def scores(worker, root, project_size):
         (key, q, wanted) for q, wanted in NOTES["prompts"].items() for key in projects if wanted[0] in projects[key]
     ]
     return {
+        "recall1": mean(brings(*question, limit=1) for question in asked),
         "recall5": mean(brings(*question, limit=5) for question in asked),
         "autoHit": mean(brings(*question, auto=True) for question in asked),
         "autoQuiet": mean(not brings(key, q, names, auto=True) for key in projects for q in NOTES["unrelated"]),

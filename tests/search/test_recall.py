@@ -7,7 +7,8 @@ from tests.support.stores import KEY, WORKSPACE, memory, put
 @pytest.mark.parametrize("project_size", [3, 100])
 def test_technical_notes_meet_the_targets(worker, root, project_size):
     result = scores(worker, root, project_size)
-    assert result["recall5"] >= 0.99
+    # Any three notes are among the first five, so there the wanted one must come first.
+    assert result["recall1" if project_size == 3 else "recall5"] >= 0.99
     assert result["autoHit"] >= 0.80
     assert result["autoQuiet"] >= 0.92
 

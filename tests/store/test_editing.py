@@ -74,7 +74,7 @@ def test_23_deleted_memories_are_restored_byte_for_byte_with_their_index_lines(w
     assert tree(folder) == before
 
 
-def test_restoring_keeps_what_it_replaces_and_brings_back_the_old_hook(worker, folder):
+def test_restoring_keeps_what_it_replaces_and_brings_back_the_old_summary(worker, folder):
     version = save(worker, description="First")["value"]["version"]
     first = tree(folder)
     save(worker, description="Second", expectedVersion=version)
@@ -128,7 +128,7 @@ def test_nothing_is_replaced_when_history_cannot_keep_it(worker, folder, home):
     assert tree(folder) == before
 
 
-def test_a_hook_in_the_users_words_stays_while_the_description_does(worker, folder):
+def test_a_summary_in_the_users_words_stays_while_the_description_does(worker, folder):
     version = save(worker)["value"]["version"]
     put(folder, {"MEMORY.md": "- [Mine](a.md): my words\n"})
     assert save(worker, body="New", expectedVersion=version)["ok"]

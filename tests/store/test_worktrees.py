@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from tests.support.stores import folder_of, git_worktree, memory, put
 from zcode_memory.format.keys import project_key
+from zcode_memory.format.versions import version_of
 
 
 def key_for(worker, path):
@@ -42,3 +45,15 @@ def test_a_worktrees_own_memories_stay_visible_and_are_edited_where_they_are(wor
     version = worker("readFile", **here, name="own.md")["version"]
     worker("writeFile", **here, name="own.md", content="New", expectedVersion=version)
     assert (own / "own.md").read_text() == "New"
+
+
+def test_the_model_can_name_a_worktrees_memory_that_the_main_checkouts_hides(worker, root, tmp_path):
+    main, linked = git_worktree(tmp_path)
+    own, shared = (put(folder_of(root, project_key(str(p))), {"a.md": memory("Kafka")}) for p in (linked, main))
+
+    def tool(tool_name, **arguments):
+        return worker("runTool", workspace=str(linked), tool=tool_name, arguments=arguments)["text"]
+
+    assert sorted(re.findall(r'name="(.*?)"', tool("memory_search", query="kafka"))) == ["a.md", "worktree:a.md"]
+    tool("memory_forget", name="worktree:a.md", expectedVersion=version_of(memory("Kafka").encode()))
+    assert [(folder / "a.md").exists() for folder in (own, shared)] == [False, True]

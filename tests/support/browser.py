@@ -13,12 +13,14 @@ LOCALES = Path(__file__).parents[2] / "js-bridge" / "client" / "locales"
 # Continue, the account menu, Settings.
 DSH_LABELS = {"en": ("Continue", "Account menu", "Settings"), "zh": ("继续", "账号菜单", "设置")}
 
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
 expect.set_options(timeout=15_000)
 
 
 def launch(playwright):
     chromium = program("chromium", "chromium-browser", "google-chrome")
-    return playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+    return playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking", LOOPBACK_ONLY])
 
 
 class Page:
@@ -35,18 +37,20 @@ class Page:
             locale={"en": "en-US", "zh": "zh-CN"}[language], viewport={"width": 1280, "height": 900}
         )
         context.set_default_timeout(15_000)
-        context.route(lambda url: not url.startswith(web.origin), self._refuse)
+        context.on("request", self._on_request)
         self.tab = context.new_page()
         # Without a network interface the browser says it is offline, and dsh does not connect.
         self.tab.add_init_script("Object.defineProperty(navigator, 'onLine', {get: () => true})")
         self.tab.on("pageerror", lambda error: self.errors.append(str(error)))
         self.tab.on("console", self._on_console)
         self.tab.goto(web.url)
-        self.tab.get_by_role("button", name=DSH_LABELS[language][0], exact=True).click()
+        if not web.welcomed:
+            self.tab.get_by_role("button", name=DSH_LABELS[language][0], exact=True).click()
+            web.welcomed = True
 
-    def _refuse(self, route):
-        self.foreign_requests.append(route.request.url)
-        route.abort()
+    def _on_request(self, request):
+        if not request.url.startswith((self.web.origin, "blob:", "data:")):
+            self.foreign_requests.append(request.url)
 
     def _on_console(self, message):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):

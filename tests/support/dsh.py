@@ -1,18 +1,22 @@
 """The real dsh, with telemetry off and the scripted model on loopback."""
 
+import contextlib
 import http.cookiejar
 import json
 import re
+import shutil
 import subprocess
+import tempfile
 import time
 import urllib.request
 import uuid
+from pathlib import Path
 
 import psutil
 from deepseek_harness import DeepSeekHarness
 from deepseek_harness_runtime import bundled_runtime_path
 
-from tests.support.model import tool_results
+from tests.support.model import Model, tool_results
 from tests.support.stores import folder_of
 from tests.support.worker import COMMAND, clean_environment
 from zcode_memory.format.keys import project_key
@@ -92,11 +96,26 @@ class Site:
         return tool_results(requests[-1])[len(tool_results(requests[0])) :]
 
 
+@contextlib.contextmanager
+def new_site():
+    # dsh lets the agent write anywhere in the temp folder, so a sandbox test there would prove nothing.
+    cache = Path.home() / ".cache"
+    cache.mkdir(exist_ok=True)
+    top = Path(tempfile.mkdtemp(prefix="zcode-memory-test-", dir=cache)).resolve()
+    model = Model()
+    try:
+        yield Site(top, model)
+    finally:
+        model.close()
+        shutil.rmtree(top, ignore_errors=True)
+
+
 class Web:
     """`zcode-memory web`, and a script's view of its gateway."""
 
     def __init__(self, site, **env):
         self.site = site
+        self.welcomed = False
         self._log = site.top / "web.log"
         with self._log.open("wb") as log:
             command = [*COMMAND, "web", "--dsh", WHEEL_DSH, "--no-open", "--port", "0"]

@@ -1,8 +1,8 @@
 """For each method, params that succeed and params for each of its errors, on one small store."""
 
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put
-from zcode_memory.format.text import version_of
-from zcode_memory.rpc.contract import CONTRACT
+from zcode_memory.api.contract import CONTRACT
+from zcode_memory.format.versions import version_of
 
 NOTE = memory("Releases ship on Tuesdays", name="day")
 PROJECT = {"key": KEY}

@@ -7,9 +7,14 @@ import subprocess
 import sys
 from functools import cache
 
-from zcode_memory.rpc.contract import CONTRACT, PREFIX, validator_for
+from zcode_memory.api.contract import CONTRACT, PREFIX, validator_for
 
 COMMAND = [sys.executable, "-m", "zcode_memory"]
+
+
+def command_after(statement):
+    """The real command, after a line of Python."""
+    return [sys.executable, "-c", f"{statement}\nfrom zcode_memory.__main__ import main\nmain()"]
 
 
 @cache

@@ -1,5 +1,6 @@
 """The `zcode-memory` command."""
 
+import logging
 import os
 import sys
 
@@ -9,6 +10,7 @@ def main() -> None:
         _restart_in_utf8_mode()
     from zcode_memory.cli.main import cli
 
+    logging.basicConfig(format="zcode-memory: %(levelname)s: %(message)s")  # To stderr.
     cli(prog_name="zcode-memory")
 
 

@@ -3,11 +3,13 @@
 import errno
 from typing import Any
 
+from zcode_memory.enums import ErrorCode
+
 
 class CodedError(Exception):
     """A failure with a code from the contract."""
 
-    def __init__(self, code: str, message: str, **details: Any) -> None:
+    def __init__(self, code: ErrorCode, message: str, **details: Any) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
@@ -25,4 +27,4 @@ def describe(error: Exception) -> str:
 
 
 def io_failure(error: OSError) -> CodedError:
-    return CodedError("io/failed", describe(error), errno=errno.errorcode.get(error.errno or 0, "unknown"))
+    return CodedError(ErrorCode.IO_FAILED, describe(error), errno=errno.errorcode.get(error.errno or 0, "unknown"))

@@ -1,9 +1,16 @@
-"""How long work stays polite: it pauses often, can be cancelled, and says how far it is."""
+"""One running call, and the pause rule.
 
+In a pause, calls of a higher priority run to their end on this same thread. They may read anything, save or delete
+a memory, and refresh any cache. So a job pauses only where its own state is whole, and never while it holds the
+write lock, which such a call would wait for in vain. It may hold the import lock: no call with a priority takes that.
+"""
+
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 from typing import TypeVar
 
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
 
 T = TypeVar("T")
@@ -13,10 +20,9 @@ _REPORT_SECONDS = 0.1
 
 
 class Job:
-    """One running call."""
-
     def __init__(self) -> None:
         self.cancelled = False
+        self.may_pause = True
         self.start()
 
     def start(
@@ -27,13 +33,26 @@ class Job:
         self._next_pause = monotonic() + _SLICE_SECONDS
         self._next_report = 0.0
 
-    def pause(self) -> None:
-        """Let more urgent calls run, on this thread. Call it only where no lock is held and nothing is half done."""
+    def raise_if_cancelled(self) -> None:
         if self.cancelled:
-            raise CodedError("request/cancelled", "The call was cancelled.")
+            raise CodedError(ErrorCode.REQUEST_CANCELLED, "The call was cancelled.")
+
+    def pause(self) -> None:
+        """Stop here if cancelled. Otherwise, about every 10 ms, let more urgent calls run."""
+        if not self.may_pause:
+            raise RuntimeError("A job paused while it held the write lock.")
+        self.raise_if_cancelled()
         if self._on_pause and monotonic() >= self._next_pause:
             self._on_pause()
             self._next_pause = monotonic() + _SLICE_SECONDS
+
+    @contextlib.contextmanager
+    def without_pauses(self) -> Iterator[None]:
+        self.may_pause = False
+        try:
+            yield
+        finally:
+            self.may_pause = True
 
     def paced(self, items: Sequence[T], every: int = 16) -> Iterator[T]:
         """Iterate, with a pause before every few items."""

@@ -1,4 +1,4 @@
-import type { ConflictReason, Resolution } from "../contract";
+import type { Choice, PlanFile } from "../contract";
 import { useQuery } from "../hooks";
 import { usePage } from "../host";
 import { Tabs } from "../ui/controls";
@@ -6,11 +6,9 @@ import { Diff } from "../ui/Diff";
 import { fileLabel } from "../ui/format";
 import { Loaded } from "../ui/states";
 
-export type Choice = Resolution["choice"];
-
 interface Props {
   planId: string;
-  file: { id: string; key: string; name: string; reason?: ConflictReason };
+  file: PlanFile & { id: string; key: string };
   choice: Choice;
   compared: boolean;
   onChoose(choice: Choice): void;
@@ -19,9 +17,7 @@ interface Props {
 
 export function ConflictRow({ planId, file, choice, compared, onChoose, onCompare }: Props) {
   const { t } = usePage();
-  const [ours, theirs, both] = [t("choice.ours"), t("choice.theirs"), t("choice.both")];
-  const options =
-    file.reason === "content" ? { ours, theirs, both } : file.reason === "deleted" ? { ours, theirs } : { ours, both };
+  const options = Object.fromEntries(file.choices.map((each) => [each, t(`choice.${each}`)]));
   return (
     <div className="zm-stack">
       <div className="zm-line">

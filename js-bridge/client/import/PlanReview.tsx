@@ -1,12 +1,12 @@
 import { Checkbox, Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
-import type { Plan, Resolution } from "../contract";
+import type { Choice, Plan, Resolution } from "../contract";
 import { usePage } from "../host";
 import { SmallButton } from "../ui/controls";
 import { fileLabel } from "../ui/format";
 import { Group } from "../ui/Group";
 import { Notice } from "../ui/states";
-import { type Choice, ConflictRow } from "./ConflictRow";
+import { ConflictRow } from "./ConflictRow";
 import { Figures, SourceNotes } from "./outcomes";
 
 interface Props {
@@ -26,6 +26,8 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
   const deleted = files.filter(({ action }) => action === "skip-deleted");
   const choose = (chosen: typeof files, choice: Choice) =>
     setChoices({ ...choices, ...Object.fromEntries(chosen.map(({ id }) => [id, choice])) });
+  const keepEveryText = (chosen: typeof files) =>
+    setChoices({ ...choices, ...Object.fromEntries(chosen.map((file) => [file.id, file.choices.at(-1) ?? "ours"])) });
   const resolutions = files.flatMap(({ id, key, name }) => {
     const choice = choices[id] ?? "ours";
     return choice === "ours" ? [] : [{ key, name, choice }];
@@ -55,14 +57,7 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
         items={conflicts}
         intro={
           conflicts.length > 1 && (
-            <SmallButton
-              onClick={() =>
-                choose(
-                  conflicts.filter(({ reason }) => reason !== "deleted"),
-                  "both",
-                )
-              }
-            >
+            <SmallButton onClick={() => keepEveryText(conflicts.filter((file) => file.choices.includes("both")))}>
               {t("choice.allBoth")}
             </SmallButton>
           )
@@ -85,15 +80,15 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
         items={deleted}
         intro={
           deleted.length > 1 && (
-            <SmallButton onClick={() => choose(deleted, "both")}>{t("import.bringBackAll")}</SmallButton>
+            <SmallButton onClick={() => keepEveryText(deleted)}>{t("import.bringBackAll")}</SmallButton>
           )
         }
       >
         {(file) => (
           <Checkbox
             label={t("import.bringBack", { name: fileLabel(file) })}
-            checked={choices[file.id] === "both"}
-            onChange={(on) => choose([file], on ? "both" : "ours")}
+            checked={(choices[file.id] ?? "ours") !== "ours"}
+            onChange={(on) => (on ? keepEveryText([file]) : choose([file], "ours"))}
           />
         )}
       </Group>

@@ -1,26 +1,63 @@
+import shutil
+
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support.browser import Page, launch
-from tests.support.dsh import Web
+from tests.support.dsh import Web, new_site
 from tests.support.stores import folder_of, memory, put
 
+HEADLESS = {"DISPLAY": "", "WAYLAND_DISPLAY": ""}
 
-@pytest.fixture(scope="module")
+
+@pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         yield launch(playwright)
 
 
+def start_web(site, **env):
+    web = Web(site, **HEADLESS | env)
+    web.session = web.new_session()
+    return web
+
+
+@pytest.fixture(scope="session")
+def shared_web():
+    with new_site() as site:
+        web = start_web(site)
+        yield web
+        web.close()
+
+
+@pytest.fixture
+def site(request):
+    """Starting dsh is slow, so tests share one and get it without memories, unless they are marked `own_dsh`."""
+    if request.node.get_closest_marker("own_dsh"):
+        with new_site() as own:
+            yield own
+        return
+    web = request.getfixturevalue("shared_web")
+    site, before = web.site, set(web.site.top.iterdir())
+    yield site
+    web.call("setRoot", memoryRoot="")  # Also waits for whatever the worker is still doing.
+    state = [path for path in (site.home / "dsh-zcode-memory").iterdir() if path.name != "bundles"]
+    for path in [*site.root.iterdir(), *state, *set(site.top.iterdir()) - before]:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
 @pytest.fixture(params=["en", "zh"])
 def visit(request, browser, site):
-    """Starts dsh and loads it in the browser. At the end, there must have been no error and no outside request."""
+    """Loads dsh in the browser. At the end, there must have been no error and no outside request."""
     servers, pages = [], []
 
     def load(**env):
-        servers.append(Web(site, **{"DISPLAY": "", "WAYLAND_DISPLAY": ""} | env))
-        servers[-1].session = servers[-1].new_session()
-        pages.append(Page(browser, servers[-1], request.param))
+        if request.node.get_closest_marker("own_dsh"):
+            servers.append(start_web(site, **env))
+        pages.append(Page(browser, servers[-1] if servers else request.getfixturevalue("shared_web"), request.param))
         return pages[-1]
 
     yield load

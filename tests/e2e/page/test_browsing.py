@@ -1,6 +1,7 @@
 import re
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.dsh import wait_for
@@ -105,6 +106,7 @@ def test_a_long_list_is_capped_and_works_by_keyboard(visit, site):
     assert page.rows("files.title").count() < 30
 
 
+@pytest.mark.own_dsh
 def test_the_page_names_a_dead_worker_and_recovers(visit, shop, site):
     page = visit().open()
     page.choose("projects.title", "shop")
@@ -116,6 +118,7 @@ def test_the_page_names_a_dead_worker_and_recovers(visit, shop, site):
     expect(alert).to_contain_text(page.t("error.worker"))
     page.button("retry", alert).click()
     alert = page.section.get_by_role("alert")
+    expect(alert).to_have_count(1)
     expect(alert).to_contain_text(re.compile("/nonexistent/python.*zcode-memory install"))
     page.state("worker-down")
     site.use_interpreter(sys.executable, "web")
@@ -124,12 +127,14 @@ def test_the_page_names_a_dead_worker_and_recovers(visit, shop, site):
     expect(page.preview).to_contain_text("support has no cover")
 
 
+@pytest.mark.own_dsh
 def test_a_disabled_plugin_does_not_block_dshs_ui(visit, site):
     site.install("web")
     site.configure("web", enabled=False)
     visit().open().sees("error.gateway")
 
 
+@pytest.mark.own_dsh
 def test_dshs_own_changed_files_card_lists_a_memory_write(visit, site):
     page = visit()
     page.web.turn(page.web.session, tool("write", file_path=str(site.folder / "day.md"), content=memory("Tuesdays")))

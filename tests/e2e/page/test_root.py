@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.dsh import wait_for
@@ -34,6 +35,7 @@ def test_edit_save_browse_in_the_page_and_reset(visit, site):
     expect(field).to_have_value(str(site.root))
 
 
+@pytest.mark.own_dsh
 def test_a_desktop_gets_the_native_chooser_and_open_folder(visit, site):
     real = put(site.top / "real", {})
     (site.top / "link").symlink_to(real)
@@ -53,6 +55,7 @@ def test_a_desktop_gets_the_native_chooser_and_open_folder(visit, site):
     assert wait_for(lambda: (site.top / "opened").exists() and (site.top / "opened").read_text()) == f"{real}\n"
 
 
+@pytest.mark.own_dsh
 def test_a_pinned_root_is_read_only_with_the_reason(visit, site):
     site.install("web")
     site.configure("web", memoryRoot="~/pinned")

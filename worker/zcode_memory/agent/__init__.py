@@ -1,1 +1,1 @@
-"""What the model is told, and what it may write."""
+"""What the model is told."""

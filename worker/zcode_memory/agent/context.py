@@ -1,10 +1,10 @@
 """The message that opens a conversation. It holds no clock time, so that the provider's cache keeps it."""
 
+from typing import NamedTuple
+
 from zcode_memory.agent.blocks import as_data, block
-from zcode_memory.errors import CodedError, describe
-from zcode_memory.format.index_load import load_index
+from zcode_memory.format.index_load import LoadedIndex
 from zcode_memory.format.names import INDEX
-from zcode_memory.store.catalog import Catalog
 
 _READING = """\
 You have a memory for this project that lasts from one conversation to the next. It is a folder of Markdown files, \
@@ -50,28 +50,32 @@ holds no frontmatter and no facts. Only its first 200 lines and 25,000 character
 _NO_WRITING = "## Keeping it\nThe user has turned saving off. Do not write to this memory."
 
 
-def context_text(catalog: Catalog, keys: list[str], may_write: bool) -> str:
-    shared, *own = keys
+class ShownIndex(NamedTuple):
+    folder: str
+    loaded: LoadedIndex
+    problem: str | None = None
+    """Why it could not be loaded."""
+
+
+def context_text(project: ShownIndex, worktrees: list[ShownIndex], may_write: bool) -> str:
     parts = [
-        _READING.format(folder=as_data(str(catalog.memory_dir(shared)))),
+        _READING.format(folder=as_data(project.folder)),
         _WRITING if may_write else _NO_WRITING,
-        f"## Index\n{_index(catalog, shared)}",
+        f"## Index\n{_index(project)}",
     ]
-    for key in own:
-        if (listing := catalog.find(key)) and listing.entries:
-            parts.append(
-                "## This worktree's own memories\nThe folder above is shared with the main checkout, and new "
-                f"memories go there. This worktree also has memories in {as_data(listing.folder)}"
-            )
-            parts.append(_index(catalog, key))
+    for own in worktrees:
+        parts.append(
+            "## This worktree's own memories\nThe folder above is shared with the main checkout, and new "
+            f"memories go there. This worktree also has memories in {as_data(own.folder)}"
+        )
+        parts.append(_index(own))
     return block("project-memory", "\n\n".join(parts))
 
 
-def _index(catalog: Catalog, key: str) -> str:
-    try:
-        index = load_index(catalog.read_index(key))
-    except (CodedError, OSError) as error:
-        return f"{INDEX} was not loaded ({as_data(describe(error))}). memory_search still finds every memory."
+def _index(shown: ShownIndex) -> str:
+    index = shown.loaded
+    if shown.problem:
+        return f"{INDEX} was not loaded ({as_data(shown.problem)}). memory_search still finds every memory."
     if not index.text:
         return f"{INDEX} has no entries."
     text = as_data(index.text)

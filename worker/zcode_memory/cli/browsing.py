@@ -1,10 +1,19 @@
 """Commands that read."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
+from zcode_memory.api import params
 from zcode_memory.cli.output import print_table, print_text, say, size, when
-from zcode_memory.cli.session import Json, Session, absolute, project_options, store_options
+from zcode_memory.cli.session import Session, absolute, project_options, store_options
+from zcode_memory.enums import Platform
 from zcode_memory.format.names import is_markdown
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
 
 commands = click.Group()
 
@@ -14,12 +23,12 @@ commands = click.Group()
 def projects() -> None:
     """List the projects, newest first."""
 
-    def folder(project: Json) -> str:
+    def folder(project: results.Project) -> str:
         if "attachedTo" in project:
             return f"attached to {project['attachedTo']}"
         return f"{project.get('workspace', '')}{' (gone)' if project.get('workspaceMissing') else ''}"
 
-    def table(value: Json) -> None:
+    def table(value: results.ListProjectsResult) -> None:
         rows = [
             (p["key"], p["memoryCount"], size(p["totalBytes"]), when(p["lastModifiedMs"]), folder(p))
             for p in value["projects"]
@@ -27,7 +36,7 @@ def projects() -> None:
         print_table(("Key", "Files", "Size", "Changed", "Folder"), rows, f"No projects in {value['memoryRoot']}.")
 
     session = Session()
-    session.show(session.call("listProjects", {}), table)
+    session.show(session.call(params.ListProjectsParams()), table)
 
 
 @commands.command("list")
@@ -35,14 +44,14 @@ def projects() -> None:
 def list_files() -> None:
     """List a project's memories, newest first."""
 
-    def table(value: Json) -> None:
+    def table(value: results.ListFilesResult) -> None:
         rows = [
             (_name(file), file["type"], when(file["lastModifiedMs"]), file["description"]) for file in value["files"]
         ]
         print_table(("Name", "Type", "Changed", "Description"), rows, "No memories yet.")
 
     session = Session()
-    session.show(session.call("listFiles", session.project | {"details": True}), table)
+    session.show(session.call(params.ListFilesParams(**session.project, details=True)), table)
 
 
 @commands.command()
@@ -51,13 +60,13 @@ def list_files() -> None:
 def show(name: str) -> None:
     """Print the memory NAME."""
 
-    def text(file: Json) -> None:
+    def text(file: results.ReadFileResult) -> None:
         if file["encoding"] != "utf-8":
             say(f"Read as {file['encoding']}.", err=True)
         print_text(file["content"])
 
     session = Session()
-    session.show(session.call("readFile", session.project | {"name": file_name(name)}), text)
+    session.show(session.call(params.ReadFileParams(**session.project, name=file_name(name))), text)
 
 
 @commands.command()
@@ -68,17 +77,22 @@ def show(name: str) -> None:
 def search(query: str, everywhere: bool, limit: int) -> None:
     """Find literal text in names and contents, ignoring case."""
 
-    def table(value: Json) -> None:
+    def table(value: results.SearchFilesResult | results.SearchAllResult) -> None:
         rows = [(_name(file), file["matchCount"], file["firstSnippet"]) for file in value["files"]]
         print_table(("Name", "Matches", "First match"), rows, "No matches.")
-        if value.get("total", 0) > len(rows):
-            say(f"Showing {len(rows)} of {value['total']} files; raise --limit for more.", err=True)
         for file in value.get("unsearched", ()):
             say(f"Not searched (unreadable or over 64 MiB): {_name(file)}", err=True)
 
+    def newest(value: results.SearchAllResult) -> None:
+        table(value)
+        if value["total"] > len(value["files"]):
+            say(f"Showing {len(value['files'])} of {value['total']} files; raise --limit for more.", err=True)
+
     session = Session()
-    method, scope = ("searchAll", {"limit": limit}) if everywhere else ("searchFiles", session.project)
-    session.show(session.call(method, scope | {"query": query}), table)
+    if everywhere:
+        session.show(session.call(params.SearchAllParams(query=query, limit=limit)), newest)
+    else:
+        session.show(session.call(params.SearchFilesParams(**session.project, query=query)), table)
 
 
 @commands.command()
@@ -89,12 +103,12 @@ def search(query: str, everywhere: bool, limit: int) -> None:
 def recall(query: str, limit: int, auto: bool) -> None:
     """Rank a project's memories for a question."""
 
-    def table(value: Json) -> None:
+    def table(value: results.RecallResult) -> None:
         rows = [(m["name"], m["score"], m["description"], m["excerpt"][:160]) for m in value["memories"]]
         print_table(("Name", "Score", "Description", "Excerpt"), rows, "Nothing recalled.")
 
     session = Session()
-    session.show(session.call("recall", session.project | {"query": query, "limit": limit, "auto": auto}), table)
+    session.show(session.call(params.RecallParams(**session.project, query=query, limit=limit, auto=auto)), table)
 
 
 @commands.command()
@@ -103,20 +117,22 @@ def context() -> None:
     """Print what the model is given when a conversation starts."""
     session = Session()
     session.show(
-        session.call("context", {"workspace": session.workspace}), lambda value: print_text(value["text"] + "\n")
+        session.call(params.ContextParams(workspace=session.workspace)), lambda value: print_text(value["text"] + "\n")
     )
 
 
 @commands.command()
 @click.argument("path", default=".")
 @click.option("--identity", help="A remote workspace's identity.")
-@click.option("--platform", type=click.Choice(["posix", "win32"]), help="Take PATH as written on that system.")
+@click.option(
+    "--platform", type=click.Choice(Platform, case_sensitive=False), help="Take PATH as written on that system."
+)
 @store_options
-def key(path: str, identity: str | None, platform: str | None) -> None:
+def key(path: str, identity: str | None, platform: Platform | None) -> None:
     """Print the key that ZCode gives a folder."""
-    params = {"path": path, "platform": platform} if platform else {"path": absolute(path)}
+    given = params.ProjectKeyParams(path=path if platform else absolute(path), identity=identity, platform=platform)
     session = Session()
-    session.show(session.call("projectKey", params | {"identity": identity or ""}), lambda value: say(value["key"]))
+    session.show(session.call(given), lambda value: say(value["key"]))
 
 
 @commands.command()
@@ -129,7 +145,9 @@ def root(path: str | None, reset: bool) -> None:
         raise click.UsageError("Give PATH or --reset, not both.")
     session = Session()
     changing = reset or path is not None
-    status = session.call("setRoot", {"memoryRoot": path or ""}) if changing else session.call("status", {})
+    status = (
+        session.call(params.SetRootParams(memory_root=path or "")) if changing else session.call(params.StatusParams())
+    )
     session.show(status, lambda value: say(value["memoryRoot"]))
 
 
@@ -137,5 +155,5 @@ def file_name(name: str) -> str:
     return name if is_markdown(name) else f"{name}.md"
 
 
-def _name(file: Json) -> str:
-    return f"{file['key']}/{file['name']}" if "key" in file else str(file["name"])
+def _name(file: results.File | results.Hit | results.KeyedHit | results.MemoryRef) -> str:
+    return f"{file['key']}/{file['name']}" if "key" in file else file["name"]

@@ -1,13 +1,20 @@
 """Commands that change memories, and history."""
 
+from __future__ import annotations
+
 import sys
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from zcode_memory.api import params
 from zcode_memory.cli.browsing import file_name
 from zcode_memory.cli.output import print_table, print_text, say, size, when
-from zcode_memory.cli.session import Json, Session, confirm, project_options, yes_option
+from zcode_memory.cli.session import Session, confirm, project_options, yes_option
+from zcode_memory.enums import MemoryType
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
 
 commands = click.Group()
 
@@ -19,20 +26,23 @@ _expected_version = click.option(
 @commands.command()
 @click.argument("name")
 @click.option("-d", "--description", required=True, help="One line, used to judge relevance.")
-@click.option(
-    "-t", "--type", "kind", type=click.Choice(["user", "feedback", "project", "reference"]), default="project"
-)
+@click.option("-t", "--type", "kind", type=click.Choice(MemoryType, case_sensitive=False), default="project")
 @click.option("-b", "--body", help="The text. Default: read it from stdin.")
 @_expected_version
 @project_options
-def save(name: str, description: str, kind: str, body: str | None, expected_version: str | None) -> None:
+def save(name: str, description: str, kind: MemoryType, body: str | None, expected_version: str | None) -> None:
     """Save the memory NAME and its index line."""
     session = Session()
     text = _read(sys.stdin.buffer) if body is None else body
-    params = session.project | {"name": name, "description": description, "type": kind, "body": text}
-    if expected_version:
-        params["expectedVersion"] = expected_version
-    session.show(session.call("saveMemory", params), _saved)
+    given = params.SaveMemoryParams(
+        **session.project,
+        name=name,
+        description=description,
+        type=kind,
+        body=text,
+        expected_version=expected_version or None,
+    )
+    session.show(session.call(given), _saved)
 
 
 @commands.command()
@@ -43,8 +53,10 @@ def save(name: str, description: str, kind: str, body: str | None, expected_vers
 def write(name: str, file: BinaryIO, expected_version: str | None) -> None:
     """Replace the whole text of NAME with FILE, or with stdin."""
     session = Session()
-    params = {"name": file_name(name), "content": _read(file), "expectedVersion": expected_version}
-    session.show(session.call("writeFile", session.project | params), _saved)
+    given = params.WriteFileParams(
+        **session.project, name=file_name(name), content=_read(file), expected_version=expected_version
+    )
+    session.show(session.call(given), _saved)
 
 
 @commands.command()
@@ -57,11 +69,11 @@ def delete(name: str, purge: bool, yes: bool) -> None:
     if purge and sys.stdin.isatty():
         confirm(f"Erase {name} and all its history for good?", yes)
 
-    def report(value: Json) -> None:
+    def report(value: results.DeleteMemoryResult) -> None:
         say("Purged." if purge else f"Deleted. To undo: zcode-memory restore {value['revision']} -k {value['key']}")
 
     session = Session()
-    session.show(session.call("deleteMemory", session.project | {"name": name, "purge": purge}), report)
+    session.show(session.call(params.DeleteMemoryParams(**session.project, name=name, purge=purge)), report)
 
 
 @commands.command()
@@ -70,14 +82,14 @@ def delete(name: str, purge: bool, yes: bool) -> None:
 def history(name: str | None) -> None:
     """List the earlier texts of a project, or of the memory NAME."""
 
-    def table(value: Json) -> None:
+    def table(value: results.HistoryResult) -> None:
         rows = [
             (r["revision"], when(r["atMs"]), r["action"], r["name"], size(r["sizeBytes"])) for r in value["revisions"]
         ]
         print_table(("Revision", "When", "Replaced by", "Name", "Size"), rows, "No history.")
 
     session = Session()
-    session.show(session.call("history", session.project | ({"name": name} if name else {})), table)
+    session.show(session.call(params.HistoryParams(**session.project, name=name or None)), table)
 
 
 @commands.command()
@@ -86,7 +98,7 @@ def history(name: str | None) -> None:
 def diff(revision: str) -> None:
     """Show what changed between REVISION and now."""
 
-    def text(value: Json) -> None:
+    def text(value: results.ReadRevisionResult) -> None:
         if value["diff"] is None:
             say("Too long to compare; this is the earlier text.", err=True)
             print_text(value["content"])
@@ -96,7 +108,7 @@ def diff(revision: str) -> None:
             say("The same text as now.", err=True)
 
     session = Session()
-    session.show(session.call("readRevision", session.project | {"revision": revision}), text)
+    session.show(session.call(params.ReadRevisionParams(**session.project, revision=revision)), text)
 
 
 @commands.command()
@@ -106,7 +118,7 @@ def restore(revision: str) -> None:
     """Put an earlier text back. What it replaces goes into history."""
     session = Session()
     session.show(
-        session.call("restore", session.project | {"revision": revision}),
+        session.call(params.RestoreParams(**session.project, revision=revision)),
         lambda value: say(f"Restored {value['name']}."),
     )
 
@@ -122,5 +134,5 @@ def _read(stream: BinaryIO) -> str:
     return decode(data).text
 
 
-def _saved(value: Json) -> None:
+def _saved(value: results.Saved) -> None:
     say(f"Saved {value['name']} (version {value['version']}).")

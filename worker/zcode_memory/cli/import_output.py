@@ -1,17 +1,24 @@
 """An import's plan and report, for people."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from zcode_memory.cli.output import print_table, say
-from zcode_memory.cli.session import Json
+from zcode_memory.enums import ConflictReason, PlanAction
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
 
 REASONS = {
-    "content": "the texts differ",
-    "case": "ours has the same name in another case",
-    "not-a-file": "a link or folder is in the way",
-    "deleted": "a different text of this name was deleted here",
+    ConflictReason.CONTENT: "the texts differ",
+    ConflictReason.CASE: "ours has the same name in another case",
+    ConflictReason.NOT_A_FILE: "a link or folder is in the way",
+    ConflictReason.DELETED: "a different text of this name was deleted here",
 }
 
 
-def plan(value: Json) -> None:
+def plan(value: results.Plan) -> None:
     say(f"From {value['sourceRoot']}\nTo   {value['targetRoot']}")
     if value["sameStore"] or not value["sourceExists"]:
         say("They are the same folder." if value["sameStore"] else "There is no store there.")
@@ -31,9 +38,9 @@ def plan(value: Json) -> None:
     print_table(("Project", "State", "Copy", "Merge", "Skip", "Conflicts"), rows)
     for project in projects:
         for file in project["files"]:
-            if file["action"] == "conflict":
+            if file["action"] == PlanAction.CONFLICT:
                 say(f"Conflict: {project['key']}/{file['name']}: {REASONS[file['reason']]}")
-            elif file["action"] == "skip-deleted":
+            elif file["action"] == PlanAction.SKIP_DELETED:
                 say(f"Deleted here, and stays so without --bring-back: {project['key']}/{file['name']}")
         if usage := project.get("indexOverLimit"):
             say(
@@ -48,7 +55,7 @@ def plan(value: Json) -> None:
     )
 
 
-def report(value: Json) -> None:
+def report(value: results.Report) -> None:
     if value["importId"]:
         say(
             f"Copied projects: {len(value['copiedProjects'])}. Files into existing projects: {value['copiedFiles']}. "
@@ -61,15 +68,18 @@ def report(value: Json) -> None:
     for resolved in value["resolved"]:
         say(f"Conflict, incoming text saved as: {resolved['key']}/{resolved['savedAs']}")
     _notes(value)
-    if "memoryRoot" in value:
-        say(f"The root is {value['memoryRoot']}")
     if value["backupsDir"]:
         say(f"Backups: {value['backupsDir']}")
     if value["importId"]:
         say(f"To undo: zcode-memory import --undo {value['importId']}")
 
 
-def undone(value: Json) -> None:
+def shared(value: results.AdoptZcodeStoreResult) -> None:
+    report(value)
+    say(f"The root is {value['memoryRoot']}")
+
+
+def undone(value: results.UndoImportResult) -> None:
     say(f"Restored: {len(value['restored'])}. Removed: {len(value['removed'])}.")
     for file in value["leftAlone"]:
         say(f"Left alone, because it was edited since: {file['key']}/{file['name']}")
@@ -80,7 +90,7 @@ def undone(value: Json) -> None:
         say("`zcode-memory import` brings it over.")
 
 
-def _notes(value: Json) -> None:
+def _notes(value: results.Plan | results.Report) -> None:
     for warning in value["warnings"]:
         say(f"ZCode only: {warning['key']}/{warning['name']}:{warning['line']}: {warning['snippet']}")
         say(f"  {warning['suggestion']}")

@@ -36,7 +36,8 @@ def serve() -> None:
 @store_options
 def call(method: str, params: str) -> None:
     """Call any METHOD and print its value as JSON. Pass - to read the JSON from stdin."""
-    from zcode_memory.rpc import contract, framing
+    from zcode_memory.api import contract
+    from zcode_memory.rpc import framing
 
     name = method.removeprefix(contract.PREFIX)
     if name not in contract.CONTRACT["methods"]:
@@ -45,7 +46,7 @@ def call(method: str, params: str) -> None:
         parsed = framing.parse(sys.stdin.buffer.read() if params == "-" else params.encode())
     except ValueError as error:
         raise click.UsageError(f"The params are not JSON: {error}") from None
-    print_json(Session().call(name, parsed))
+    print_json(Session().call_by_name(name, parsed))
 
 
 for module in (browsing, editing, importing, setup):

@@ -1,27 +1,33 @@
 """The options that commands share, and calling a method with them."""
 
+import contextlib
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import click
+import msgspec
 
 from zcode_memory.cli.output import print_json, printable
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.job import Job
 
 if TYPE_CHECKING:
-    from zcode_memory.service import Options, Service
+    from zcode_memory.api.caller import Caller
+    from zcode_memory.app.wiring import Application, Options
 
 F = TypeVar("F", bound=Callable[..., Any])
-Json = dict[str, Any]
+T = TypeVar("T")
 
 _HINTS = {
-    "file/changed": "Read it with `show`. To replace that text, add: --expected-version {version}",
-    "project/not-found": "Each folder is its own project. `projects` lists them; after a rename, `attach` the old one.",
+    ErrorCode.FILE_CHANGED: "Read it with `show`. To replace that text, add: --expected-version {version}",
+    ErrorCode.PROJECT_NOT_FOUND: (
+        "Each folder is its own project. `projects` lists them; after a rename, `attach` the old one."
+    ),
 }
 
 
@@ -64,24 +70,31 @@ def project_options(command: F) -> F:
 class CommandError(click.ClickException):
     def __init__(self, error: CodedError) -> None:
         super().__init__(error.message)
-        self._error = error
+        self.error = error
         self._as_json = Session().as_json
 
     def show(self, file: IO[Any] | None = None) -> None:
-        error = self._error
+        error = self.error
         text = f"Error: {printable(error.message)} ({error.code})"
         if (hint := _HINTS.get(error.code)) and None not in error.details.values():
             text += "\n" + hint.format(**error.details)
         click.echo(json.dumps(error.envelope()) if self._as_json else text, err=True)
 
 
+class ProjectParams(TypedDict):
+    key: str | None
+    workspace: str | None
+
+
 class Session:
     def __init__(self) -> None:
         self._given = click.get_current_context().meta
         self.as_json = "json" in self._given
+        self.call: Caller = self._call
+        self._on_progress: Callable[[int, int], None] | None = None
 
     def options(self, watch: bool = False) -> "Options":
-        from zcode_memory.service import Options
+        from zcode_memory.app.wiring import Options
         from zcode_memory.store.settings import dsh_home
 
         return Options(
@@ -99,38 +112,50 @@ class Session:
         return absolute(self._given.get("workspace", "."))
 
     @property
-    def project(self) -> Json:
+    def project(self) -> ProjectParams:
         if {"key", "workspace"} <= self._given.keys():
             raise click.UsageError("Give --key or --workspace, not both.")
-        return {"key": self._given["key"]} if "key" in self._given else {"workspace": self.workspace}
+        key = self._given.get("key")
+        return {"key": key, "workspace": None if key else self.workspace}
 
-    @cached_property
-    def _service(self) -> "Service":
-        from zcode_memory.service import Service
-
-        return Service(self.options())
-
-    def attempt(self, method: str, params: Any, on_progress: Callable[[int, int], None] | None = None) -> Json:
-        """The envelope."""
-        from zcode_memory.rpc.dispatch import dispatch
+    def call_by_name(self, method: str, params: object) -> Any:
+        from zcode_memory.api.dispatch import run
 
         job = Job()
-        job.start(on_progress=on_progress)
-        return dispatch(self._service, method, params, job)
+        job.start(on_progress=self._on_progress)
+        try:
+            return run(self._app, method, params, job)
+        except CodedError as error:
+            raise CommandError(error) from None
 
-    def call(self, method: str, params: Any, on_progress: Callable[[int, int], None] | None = None) -> Json:
-        return self.unwrap(self.attempt(method, params, on_progress))
+    @contextlib.contextmanager
+    def progress_bar(self) -> Iterator[None]:
+        from rich.console import Console
+        from rich.progress import Progress
 
-    @staticmethod
-    def unwrap(envelope: Json) -> Json:
-        if not envelope["ok"]:
-            error = envelope["error"]
-            raise CommandError(CodedError(error["code"], error["message"], **error["details"]))
-        value: Json = envelope["value"]
-        return value
+        with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+            bar = progress.add_task("Working", total=None)
+            self._on_progress = lambda done, total: progress.update(bar, completed=done, total=total)
+            yield
+        self._on_progress = None
 
-    def show(self, value: Json, for_people: Callable[[Json], None]) -> None:
-        (print_json if self.as_json else for_people)(value)
+    def show(self, value: T, for_people: Callable[[T], None]) -> None:
+        if self.as_json:
+            print_json(value)
+        else:
+            for_people(value)
+
+    @cached_property
+    def _app(self) -> "Application":
+        from zcode_memory.app.wiring import Application
+
+        return Application(self.options())
+
+    def _call(self, given: msgspec.Struct) -> Any:
+        """Through the contract's checks, like any other caller."""
+        from zcode_memory.api.contract import name_of
+
+        return self.call_by_name(name_of(given), msgspec.to_builtins(given))
 
 
 def absolute(path: str) -> str:

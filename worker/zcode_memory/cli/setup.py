@@ -1,14 +1,22 @@
 """Commands about dsh itself: installing, starting and checking."""
 
+from __future__ import annotations
+
 import contextlib
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
-from zcode_memory.cli.output import print_table, say
-from zcode_memory.cli.session import CommandError, Json, Session, home_option, project_options
+from zcode_memory.api import params
+from zcode_memory.cli.output import print_json, print_table, say
+from zcode_memory.cli.session import CommandError, Session, home_option, project_options
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, io_failure
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
 
 commands = click.Group()
 
@@ -76,37 +84,39 @@ def doctor(everywhere: bool, fix: bool, profile: str, dsh: str | None) -> None:
     """Check the installation and a project's memories. Exits with 1 if anything is wrong."""
     from zcode_memory.host.checks import check_installation
 
-    def report(value: Json) -> None:
-        print_table(
-            ("Check", "State", "Detail"),
-            [(check["check"], "ok" if check["ok"] else "PROBLEM", check["message"]) for check in value["installation"]],
-        )
-        rows = [
-            (
-                f"{f['key']}/{f['name']}" if everywhere else f["name"],
-                f["kind"],
-                f["message"],
-                "yes" if f["fixable"] else "",
-            )
-            for f in value["findings"]
-        ]
-        print_table(("File", "Finding", "Detail", "Fixable"), rows, "No problems in the memories.")
-        for file in value["revisions"]:
-            undo = f" To undo: zcode-memory restore {file['revision']} -k {file['key']}" if file["revision"] else ""
-            say(f"Repaired {file['name']}.{undo}")
-
     session = Session()
-    envelope = session.attempt("doctor", {"fix": fix} | ({} if everywhere else session.project))
-    # Outside any project, the installation is still worth checking.
-    if not envelope["ok"] and envelope["error"]["code"] == "project/not-found" and "key" not in session.project:
+    result: results.DoctorResult = {"findings": [], "fixed": [], "revisions": []}
+    try:
+        result = session.call(
+            params.DoctorParams(fix=fix) if everywhere else params.DoctorParams(**session.project, fix=fix)
+        )
+    except CommandError as failure:
+        # Outside any project, the installation is still worth checking.
+        if failure.error.code != ErrorCode.PROJECT_NOT_FOUND or session.project["key"]:
+            raise
         say("This folder has no memory yet; --all checks every project.", err=True)
-        envelope = {"ok": True, "value": {"findings": [], "fixed": [], "revisions": []}}
+    root = session.call(params.StatusParams())["memoryRoot"]
     with _reported():
-        checks = check_installation(session.options().home, profile, dsh, session.call("status", {})["memoryRoot"])
-    result = session.unwrap(envelope) | {"installation": [check._asdict() for check in checks]}
-    session.show(result, report)
+        checks = check_installation(session.options().home, profile, dsh, root)
+    if session.as_json:
+        print_json({**result, "installation": [check._asdict() for check in checks]})
+    else:
+        rows = [(check.check, "ok" if check.ok else "PROBLEM", check.message) for check in checks]
+        print_table(("Check", "State", "Detail"), rows)
+        _print_findings(result, everywhere)
     if result["findings"] or not all(check.ok for check in checks):
         sys.exit(1)
+
+
+def _print_findings(result: results.DoctorResult, with_keys: bool) -> None:
+    rows = [
+        (f"{f['key']}/{f['name']}" if with_keys else f["name"], f["kind"], f["message"], "yes" if f["fixable"] else "")
+        for f in result["findings"]
+    ]
+    print_table(("File", "Finding", "Detail", "Fixable"), rows, "No problems in the memories.")
+    for file in result["revisions"]:
+        undo = f" To undo: zcode-memory restore {file['revision']} -k {file['key']}" if file["revision"] else ""
+        say(f"Repaired {file['name']}.{undo}")
 
 
 @contextlib.contextmanager

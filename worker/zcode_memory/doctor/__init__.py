@@ -1,1 +1,1 @@
-"""Finding what is wrong in a project, and repairing what can be repaired without losing a word."""
+"""Finding what is wrong in a project, and working out what can be repaired without losing a word."""

@@ -1,6 +1,7 @@
 """What can be told from one file alone."""
 
-from zcode_memory.doctor.findings import Check, Finding
+from zcode_memory.doctor.findings import Finding, Repair, Verdict
+from zcode_memory.enums import FindingKind
 from zcode_memory.format import frontmatter
 from zcode_memory.format.names import is_index
 from zcode_memory.format.references import find_references
@@ -9,27 +10,33 @@ from zcode_memory.format.text import Editable, decode
 _ZCODE_ENCODINGS = ("utf-8", "utf-16le", "gb18030")
 
 
-def check_file(name: str, data: bytes, writable: bool) -> Check:
-    file, check = Editable(data), Check()
+def check_file(name: str, data: bytes, writable: bool) -> Verdict:
+    file, verdict = Editable(data), Verdict()
     decoded = decode(data) if file.damaged else file.decoded
     if decoded.encoding not in _ZCODE_ENCODINGS or file.damaged:
         message = "ZCode cannot read its encoding, and ours is a guess. Save it as UTF-8."
-        check.findings.append(Finding(name, "encoding", message))
+        verdict.findings.append(Finding(name, FindingKind.ENCODING, message))
     for found in find_references(data):
         message = f"Line {found.line}: {found.snippet} ({found.suggestion})"
-        check.findings.append(Finding(name, "zcode-reference", message, line=found.line, reference=found.kind))
+        verdict.findings.append(
+            Finding(name, FindingKind.ZCODE_REFERENCE, message, line=found.line, reference=found.kind)
+        )
     if is_index(name):
-        return check
+        return verdict
     header = frontmatter.parse(decoded.text)
-    check.description = header.description or ""
+    verdict.description = header.description or ""
     if header.problem:
         fixable = header.repairable and writable and not file.damaged
-        check.findings.append(Finding(name, "invalid-frontmatter", f"ZCode cannot read it: {header.problem}.", fixable))
+        verdict.findings.append(
+            Finding(name, FindingKind.INVALID_FRONTMATTER, f"ZCode cannot read it: {header.problem}.", fixable)
+        )
         if fixable:
-            check.repair = data, file.encode(_with_header(decoded.raw, header))
+            verdict.repair = Repair(name, data, file.encode(_with_header(decoded.raw, header)))
     elif not header.description:
-        check.findings.append(Finding(name, "missing-description", "It has no description in its frontmatter."))
-    return check
+        verdict.findings.append(
+            Finding(name, FindingKind.MISSING_DESCRIPTION, "It has no description in its frontmatter.")
+        )
+    return verdict
 
 
 def _with_header(raw: str, header: frontmatter.Frontmatter) -> str:

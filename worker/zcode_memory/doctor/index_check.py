@@ -2,7 +2,8 @@
 
 import os
 
-from zcode_memory.doctor.findings import Check, Finding
+from zcode_memory.doctor.findings import Finding, Repair, Verdict
+from zcode_memory.enums import FindingKind
 from zcode_memory.format.index_edit import Entry, Index
 from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.index_load import load_index
@@ -11,12 +12,12 @@ from zcode_memory.job import Job
 from zcode_memory.store import files
 
 
-def check_index(folder: str, data: bytes | None, descriptions: dict[str, str], job: Job) -> Check:
+def check_index(folder: str, data: bytes | None, descriptions: dict[str, str], job: Job) -> Verdict:
     """`descriptions` has every memory, by name."""
-    index, check = Index(data or b""), Check()
+    index, verdict = Index(data or b""), Verdict()
     editable = not os.path.islink(os.path.join(folder, INDEX))
     if (loaded := load_index(data or b"")).truncated:
-        check.findings.append(Finding(INDEX, "index-over-limit", loaded.overflow))
+        verdict.findings.append(Finding(INDEX, FindingKind.INDEX_OVER_LIMIT, loaded.overflow))
     lower_case = {name.lower() for name in descriptions}
     own_lines: dict[str, str] = {}
     linked: set[str] = set()
@@ -27,27 +28,27 @@ def check_index(folder: str, data: bytes | None, descriptions: dict[str, str], j
         line, is_item = index.line(entry.line).strip(), index.is_item(entry)
         if entry.name not in descriptions and _is_absent(os.path.join(folder, entry.name)):
             # A link that is wrong only by case works on other systems.
-            kind, fixable = "dead-entry", is_item and entry.name.lower() not in lower_case
+            kind, fixable = FindingKind.DEAD_ENTRY, is_item and entry.name.lower() not in lower_case
             message = f"Line {entry.line + 1} links to {entry.name}, which does not exist."
         elif is_item and entry.name in own_lines:
             # A repeat in other words may say something that the first entry does not.
-            kind, fixable = "repeated-entry", own_lines[entry.name] == line
+            kind, fixable = FindingKind.REPEATED_ENTRY, own_lines[entry.name] == line
             message = f"Line {entry.line + 1} is a second entry for {entry.name}."
         else:
             if is_item:
                 own_lines[entry.name] = line
             continue
-        check.findings.append(Finding(INDEX, kind, message, fixable and editable, entry.line + 1, entry.name))
+        verdict.findings.append(Finding(INDEX, kind, message, fixable and editable, entry.line + 1, entry.name))
         if fixable:
             surplus.append(entry)
     index.remove_entries(surplus)
     for name, description in descriptions.items():
         if name not in linked:
-            check.findings.append(Finding(name, "unindexed", f"{INDEX} has no entry for it.", editable))
+            verdict.findings.append(Finding(name, FindingKind.UNINDEXED, f"{INDEX} has no entry for it.", editable))
             index.append(entry_line(name, description))
     if editable and (repaired := index.to_bytes()) != (data or b""):
-        check.repair = data, repaired
-    return check
+        verdict.repair = Repair(INDEX, data, repaired)
+    return verdict
 
 
 def _is_absent(path: str) -> bool:

@@ -7,9 +7,11 @@ from typing import Any
 
 import yaml
 
-TYPES = ("user", "feedback", "project", "reference")
+from zcode_memory.enums import MemoryType
+
 ZCODE_LINES = 30
 
+_TYPES = {kind.value: kind for kind in MemoryType}
 _MAX_CHARACTERS = 65_536
 _MAX_DEPTH = 20
 _MAX_NODES = 5_000
@@ -37,13 +39,13 @@ class Frontmatter:
         return value if isinstance(value, str) and value.strip() else None
 
     @property
-    def type(self) -> str | None:
+    def type(self) -> MemoryType | None:
         fields = self.fields or {}
         metadata = fields.get("metadata")
         value = metadata.get("type", "") if isinstance(metadata, dict) else ""
         if value in _NULLS:
             value = fields.get("type")
-        return value if value in TYPES else None
+        return _TYPES.get(value) if isinstance(value, str) else None
 
 
 def parse(text: str) -> Frontmatter:
@@ -81,7 +83,10 @@ def load(source: str) -> dict[str, Any]:
         # Composing recurses in C, so the depth is checked on the flat event stream first.
         depth = 0
         for event in yaml.parse(source, yaml.CBaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
             if depth > _MAX_DEPTH:
                 raise ValueError("the frontmatter is nested too deeply")
         root = yaml.compose(source, yaml.CBaseLoader)

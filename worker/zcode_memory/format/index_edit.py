@@ -61,12 +61,12 @@ class Index:
         self._insert(len(self._lines), line)
 
     def set_entry(self, name: str, description: str, refresh: bool = True) -> None:
-        """Give the memory an entry. With `refresh`, an entry's hook follows the description."""
+        """Give the memory an entry. With `refresh`, an entry's summary follows the description."""
         found = list(self.entries(name))
         if not found:
             self.append(entry_line(name, description))
         for number, link in sorted(found, key=self.is_item, reverse=True) if refresh else ():
-            if line := index_line.with_new_hook(self.line(number), link, description):
+            if line := index_line.with_new_summary(self.line(number), link, description):
                 self._replace(number, line)
                 return
 

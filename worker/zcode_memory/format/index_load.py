@@ -38,17 +38,6 @@ class LoadedIndex:
             f"({self.units - utf16_length(self.text)} characters) are not loaded."
         )
 
-    def usage(self) -> dict[str, int | bool]:
-        return {
-            "lines": self.lines,
-            "maxLines": MAX_LINES,
-            "characters": self.units,
-            "maxCharacters": MAX_UNITS,
-            "loadedLines": self.loaded_lines,
-            "loadedCharacters": utf16_length(self.text),
-            "truncated": self.truncated,
-        }
-
 
 @lru_cache(maxsize=4)
 def load_index(data: bytes) -> LoadedIndex:

@@ -6,16 +6,17 @@ import posixpath
 import re
 import sys
 
+from zcode_memory.enums import ErrorCode, Platform
 from zcode_memory.errors import CodedError
 from zcode_memory.format.text import JS_WHITESPACE, well_formed
 
-_THIS_PLATFORM = "win32" if sys.platform == "win32" else "posix"
+THIS_PLATFORM = Platform.WIN32 if sys.platform == "win32" else Platform.POSIX
 
 
-def project_key(path: str, identity: str = "", platform: str = _THIS_PLATFORM) -> str:
+def project_key(path: str, identity: str = "", platform: Platform = THIS_PLATFORM) -> str:
     if identity := identity.strip(JS_WHITESPACE):
         return f"project-{_hash(identity)}"
-    resolved, last = _resolve_windows(path) if platform == "win32" else _resolve_posix(path)
+    resolved, last = _resolve_windows(path) if platform == Platform.WIN32 else _resolve_posix(path)
     slug = re.sub(r"[^a-z0-9._-]+", "-", last.lower()).strip("-")[:48]
     return f"{slug or 'project'}-{_hash(resolved)}"
 
@@ -46,4 +47,4 @@ def _resolve_windows(path: str) -> tuple[str, str]:
 
 
 def _relative(path: str) -> CodedError:
-    return CodedError("workspace/relative", f"The folder must be an absolute path, not {path!r}.")
+    return CodedError(ErrorCode.WORKSPACE_RELATIVE, f"The folder must be an absolute path, not {path!r}.")

@@ -3,6 +3,7 @@
 import re
 import sys
 
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
 
 INDEX = "MEMORY.md"
@@ -39,13 +40,17 @@ def is_name(name: str) -> bool:
 
 def check_key(key: str) -> str:
     if not is_segment(key) or len(key.encode()) > _MAX_SEGMENT_BYTES:
-        raise CodedError("project/invalid-key", f"{key[:300]!r} is not a project key: a key is one folder name.")
+        raise CodedError(
+            ErrorCode.PROJECT_INVALID_KEY, f"{key[:300]!r} is not a project key: a key is one folder name."
+        )
     return key
 
 
 def check_name(name: str) -> str:
     if not is_name(name):
-        raise CodedError("file/invalid-name", f"{name[:300]!r} is not a .md path inside the project's memory folder.")
+        raise CodedError(
+            ErrorCode.FILE_INVALID_NAME, f"{name[:300]!r} is not a .md path inside the project's memory folder."
+        )
     return name
 
 
@@ -65,7 +70,7 @@ def check_new_name(name: str) -> None:
         problem = f"it is the same file as {INDEX} on Windows and macOS"
     else:
         return
-    raise CodedError("file/invalid-name", f"Cannot create {name[:300]!r}: {problem}.")
+    raise CodedError(ErrorCode.FILE_INVALID_NAME, f"Cannot create {name[:300]!r}: {problem}.")
 
 
 def agent_may_write(name: str) -> bool:

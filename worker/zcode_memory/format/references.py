@@ -7,23 +7,24 @@ from typing import NamedTuple
 
 import stringzilla
 
+from zcode_memory.enums import ReferenceKind
 from zcode_memory.format.text import decode, one_line
 
 _FOLDER = r"(?<![A-Za-z0-9_.])\.zcode(?:-beta)?"
 _KINDS = {
-    "zcode-memory-path": (
+    ReferenceKind.ZCODE_MEMORY_PATH: (
         _FOLDER + r"[\\/]+(?:cli[\\/]+)?memories",
         "Link to the memory by its file name, or use the folder that `zcode-memory root` prints.",
     ),
-    "zcode-path": (
+    ReferenceKind.ZCODE_PATH: (
         _FOLDER + r"(?![A-Za-z0-9_-]|\.[A-Za-z])",
         "dsh does not read .zcode folders. Copy the file into the project or ~/.dsh, and change this path.",
     ),
-    "zcode-env": (
+    ReferenceKind.ZCODE_ENV: (
         r"(?<![A-Za-z0-9_])ZCODE_[A-Z_]+",
         "dsh does not read this variable. Name the dsh setting instead (DSH_HOME moves its folder), or drop the line.",
     ),
-    "zcode-command": (
+    ReferenceKind.ZCODE_COMMAND: (
         r"(?<![A-Za-z0-9_./\\-])zcode(?:-beta)?(?=`| +-{0,2}[a-z]|\s*$)",
         "Replace it with the matching dsh command (see `dsh --help`), or say that it is for ZCode only.",
     ),
@@ -36,7 +37,7 @@ _CLUES = (b"zcode", b"ZCODE_", b"\0")
 class Reference(NamedTuple):
     line: int
     snippet: str
-    kind: str
+    kind: ReferenceKind
     suggestion: str
 
 
@@ -46,7 +47,7 @@ def find_references(data: bytes) -> Iterator[Reference]:
         return
     kinds = list(_KINDS)
     for number, line in enumerate(decode(data).text.split("\n"), 1):
-        first: dict[str, int] = {}
+        first: dict[ReferenceKind, int] = {}
         for match in _PATTERN.finditer(line):
             first.setdefault(kinds[(match.lastindex or 1) - 1], match.start())
         for kind, at in first.items():

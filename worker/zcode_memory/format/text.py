@@ -1,7 +1,6 @@
 """Bytes to text and back."""
 
 import codecs
-import hashlib
 import logging
 import re
 from typing import NamedTuple
@@ -62,10 +61,6 @@ class Editable:
     def as_stored(self, text: str) -> str:
         """`text` as it will read back from this file."""
         return text.encode(self.decoded.encoding, self._errors).decode(self.decoded.encoding, "replace")
-
-
-def version_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def well_formed(text: str) -> str:

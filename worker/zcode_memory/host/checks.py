@@ -9,6 +9,7 @@ from typing import NamedTuple
 import yaml
 
 from zcode_memory import __version__
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.host import bundle
 from zcode_memory.host.dsh import find_dsh, require_dsh
@@ -17,13 +18,13 @@ from zcode_memory.store import files
 from zcode_memory.store.settings import read_json, typed_path
 
 
-class Check(NamedTuple):
+class InstallCheck(NamedTuple):
     check: str
     ok: bool
     message: str
 
 
-def check_installation(home: Path, profile_name: str, dsh_program: str | None, root: str) -> list[Check]:
+def check_installation(home: Path, profile_name: str, dsh_program: str | None, root: str) -> list[InstallCheck]:
     profile = Profile(home, profile_name)
     cure = f" Run `zcode-memory install --profile {profile_name}`."
 
@@ -46,11 +47,11 @@ def is_working(profile: Profile) -> bool:
     return all(_run("", partial(check, profile), "").ok for check in (_bundle, _interpreter))
 
 
-def _run(name: str, check: Callable[[], str], cure: str) -> Check:
+def _run(name: str, check: Callable[[], str], cure: str) -> InstallCheck:
     try:
-        return Check(name, True, check())
+        return InstallCheck(name, True, check())
     except (CodedError, OSError, ValueError, subprocess.SubprocessError, yaml.YAMLError) as error:
-        return Check(name, False, f"{describe(error).rstrip('.')}.{cure}")
+        return InstallCheck(name, False, f"{describe(error).rstrip('.')}.{cure}")
 
 
 def _bundle(profile: Profile) -> str:
@@ -77,6 +78,6 @@ def _same_root(profile: Profile, root: str) -> str:
     for row in yaml.load(files.read_bytes(patch) or b"", yaml.BaseLoader) or ():
         match row:
             case {"id": "zcode-memory", "config": {"memoryRoot": str(pinned)}} if pinned.strip():
-                if typed_path(pinned, "root/invalid") != root:
+                if typed_path(pinned, ErrorCode.ROOT_INVALID) != root:
                     raise ValueError(f"{patch} pins dsh's root to {pinned}. Pass that as --root to these commands")
     return root

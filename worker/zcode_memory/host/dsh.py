@@ -12,6 +12,7 @@ from pathlib import Path
 from semver import Version
 
 from zcode_memory import resources
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.store.settings import read_json
 
@@ -48,9 +49,11 @@ class Dsh:
                 timeout=_TIMEOUT_SECONDS,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise CodedError("dsh/failed", f"Cannot run {self.program}: {describe(error)}") from None
+            raise CodedError(ErrorCode.DSH_FAILED, f"Cannot run {self.program}: {describe(error)}") from None
         if done.returncode:
-            raise CodedError("dsh/failed", f"{self.program} {' '.join(arguments)} failed: {done.stderr.strip()[-500:]}")
+            raise CodedError(
+                ErrorCode.DSH_FAILED, f"{self.program} {' '.join(arguments)} failed: {done.stderr.strip()[-500:]}"
+            )
         return done.stdout
 
     def supported_version(self) -> str:
@@ -58,7 +61,7 @@ class Dsh:
         found = self.run("--version").strip().removeprefix("v")
         if not (Version.is_valid(found) and all(map(Version.parse(found).match, supported.split()))):
             message = f"{self.program} is version {found[:80]!r}, and this plugin needs dsh {supported}."
-            raise CodedError("dsh/unsupported", f"{message} Update it, or name another with --dsh.")
+            raise CodedError(ErrorCode.DSH_UNSUPPORTED, f"{message} Update it, or name another with --dsh.")
         return found
 
 
@@ -66,7 +69,7 @@ def find_dsh(home: Path, given: str | None) -> Dsh | None:
     """The user's own dsh comes before the wheel, even when our environment's scripts are first on PATH."""
     if given:
         if not (program := shutil.which(os.path.expanduser(given))):
-            raise CodedError("dsh/not-found", f"{given} is not a program.")
+            raise CodedError(ErrorCode.DSH_NOT_FOUND, f"{given} is not a program.")
         return Dsh(os.path.abspath(program), home)
     ours = os.path.realpath(sysconfig.get_path("scripts"))
     folders = sorted(os.get_exec_path(), key=lambda folder: os.path.realpath(folder) == ours)
@@ -81,7 +84,7 @@ def require_dsh(home: Path, given: str | None) -> Dsh:
     if dsh := find_dsh(home, given):
         return dsh
     raise CodedError(
-        "dsh/not-found",
+        ErrorCode.DSH_NOT_FOUND,
         "There is no dsh on PATH. Name it with --dsh, or install this package with its dsh extra: "
         'uv tool install ".[dsh]" in the clone.',
     )

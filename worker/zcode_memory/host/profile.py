@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.names import is_segment
 from zcode_memory.host import bundle
@@ -16,7 +17,7 @@ DESKTOP = "desktop"
 class Profile:
     def __init__(self, home: Path, name: str) -> None:
         if not is_segment(name):
-            raise CodedError("profile/invalid", f"{name!r} is not a profile name.")
+            raise CodedError(ErrorCode.PROFILE_INVALID, f"{name!r} is not a profile name.")
         self.name = name
         self.folder = home / "profiles" / name
         self.installed = self.folder / "node_modules" / bundle.NAME
@@ -38,7 +39,7 @@ class Profile:
         if not self._manifest_file.exists():
             if dsh is None or self.name == DESKTOP:
                 message = f"There is no profile in {self.folder}. Open the desktop app once, quit it, and try again."
-                raise CodedError("profile/invalid", message)
+                raise CodedError(ErrorCode.PROFILE_INVALID, message)
             dsh.run("--profile", self.name, "--dump-default-config")
         manifest = self._manifest()
         self._settings.make_state_dir("bundles")
@@ -70,7 +71,9 @@ class Profile:
             if not isinstance(_bundles(manifest), list) or not isinstance(manifest.get("dependencies", {}), dict):
                 raise ValueError("dsh.profile.bundles or dependencies has the wrong shape")
         except (ValueError, OSError, AttributeError) as error:
-            raise CodedError("profile/invalid", f"Cannot read {self._manifest_file}: {describe(error)}.") from None
+            raise CodedError(
+                ErrorCode.PROFILE_INVALID, f"Cannot read {self._manifest_file}: {describe(error)}."
+            ) from None
         return manifest
 
     def _save(self, manifest: dict[str, Any]) -> None:

@@ -1,1 +1,1 @@
-"""JSON-RPC over stdio: framing, validation, dispatch and scheduling."""
+"""JSON-RPC over stdio: framing and scheduling."""

@@ -5,12 +5,14 @@ import sys
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
+from zcode_memory.api.contract import CONTRACT, PREFIX, method
+from zcode_memory.api.dispatch import dispatch
+from zcode_memory.app.wiring import Application, Options
 from zcode_memory.job import Job
 from zcode_memory.rpc import framing
-from zcode_memory.rpc.contract import CONTRACT, PREFIX, method
-from zcode_memory.rpc.dispatch import dispatch
 from zcode_memory.rpc.scheduler import Scheduler, Task
-from zcode_memory.service import Json, Options, Service
+
+Json = dict[str, Any]
 
 _PARSE_ERROR, _INVALID_REQUEST, _METHOD_NOT_FOUND = -32700, -32600, -32601
 _METHODS: dict[str, Json] = {PREFIX + name: spec for name, spec in CONTRACT["methods"].items()}
@@ -23,16 +25,16 @@ Step = Callable[[Callable[[], None]], Json | None]
 def serve(options: Options) -> None:
     # Whatever a library prints must not land in the protocol.
     output, sys.stdout = sys.stdout.buffer, sys.stderr
-    service = Service(options)
-    service.create_root()
+    app = Application(options)
+    app.roots.create()
     for first_needed in ("context", "listProjects"):
         method(first_needed)
-    Server(service, sys.stdin.buffer, output).run()
+    Server(app, sys.stdin.buffer, output).run()
 
 
 class Server:
-    def __init__(self, service: Service, source: BinaryIO, sink: BinaryIO) -> None:
-        self._service = service
+    def __init__(self, app: Application, source: BinaryIO, sink: BinaryIO) -> None:
+        self._app = app
         self._lines = framing.LineReader(source)
         self._sink = sink
         self._jobs: dict[Any, Job] = {}
@@ -79,23 +81,23 @@ class Server:
             priority, step = _refusal(request_id, _METHOD_NOT_FOUND, f"There is no method {name[:100]}.")
         if "id" in message:
             return priority, step
-        return priority, lambda pause: step(pause) and None
+        return priority, _without_reply(step)
 
     def _call(self, request_id: Any, name: str, params: Any) -> tuple[int, Step]:
         spec = _METHODS[name]
         job = self._jobs[request_id] = Job()
 
         def report(done: int, total: int) -> None:
-            self._service.progress = done, total
+            self._app.progress = done, total
             if request_id is not None:
                 progress = {"id": request_id, "done": done, "total": total}
                 self._send({"jsonrpc": "2.0", "method": "$/progress", "params": progress})
 
         def step(pause: Callable[[], None]) -> Json:
             job.start(pause, report if "progress" in spec else None)
-            result = dispatch(self._service, name[len(PREFIX) :], params, job)
+            result = dispatch(self._app, name[len(PREFIX) :], params, job)
             if "progress" in spec:
-                self._service.progress = None
+                self._app.progress = None
             if self._jobs.get(request_id) is job:
                 del self._jobs[request_id]
             return {"jsonrpc": "2.0", "id": request_id, "result": result}
@@ -111,6 +113,15 @@ class Server:
         except OSError:
             # The caller is gone. Replies are sent only between writes to the store, so stopping here is safe.
             os._exit(0)
+
+
+def _without_reply(step: Step) -> Step:
+    """For a notification."""
+
+    def run(pause: Callable[[], None]) -> None:
+        step(pause)
+
+    return run
 
 
 def _refusal(request_id: Any, code: int, text: str) -> tuple[int, Step]:

@@ -6,28 +6,46 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import compress, repeat
 from operator import attrgetter, or_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import stringzilla
+from cachetools import LRUCache
 
 from zcode_memory.format.text import decode
 from zcode_memory.job import Job
-from zcode_memory.store.listing import Entry, Listing
+from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.listing import ListedFile, Listing
 
 # Matching needs only the folded text. The original, for snippets, is kept for the projects searched last.
-_PLAIN_BYTES = 32 * 1024 * 1024
+_ORIGINALS_BYTES = 32 * 1024 * 1024
 _BEFORE, _AFTER = 36, 72
 
-Row = dict[str, Any]
+
+class Hits(NamedTuple):
+    """The first four lists are parallel."""
+
+    files: list[ListedFile]
+    name_matches: list[bool]
+    counts: list[int]
+    snippets: list[str]
+    unsearched: list[MemoryRef]
 
 
 class _Corpus(NamedTuple):
-    """Parallel to the listing's entries."""
+    """One listing, folded."""
 
-    names: list[bytes]
+    listing: Listing
     all_names: bytes
+    names: list[bytes]
     texts: list[bytes]
-    unsearched: list[Row]
+    """`names` and `texts` are parallel to the listing's files."""
+    by_file: dict[ListedFile, bytes]
+    unsearched: list[MemoryRef]
+
+
+class _Originals(NamedTuple):
+    size: int
+    texts: dict[ListedFile, bytes]
 
 
 def _plain(text: str) -> bytes:
@@ -46,78 +64,80 @@ def needle_of(query: str) -> bytes:
 
 class LiteralSearch:
     def __init__(self) -> None:
-        self._with_plain: dict[str, Listing] = {}
-        self._plain_bytes = 0
+        self._corpora: dict[str, _Corpus] = {}
+        self._originals: LRUCache[str, _Originals] = LRUCache(_ORIGINALS_BYTES, attrgetter("size"))
 
-    def in_project(self, listing: Listing, needle: bytes, job: Job) -> tuple[list[Entry], list[Row], list[Row]]:
-        """The matching entries, their rows, and the files that could not be searched."""
+    def in_project(self, listing: Listing, needle: bytes, job: Job) -> Hits:
         if not needle:
-            return listing.entries, [_row(entry, False, 0, "") for entry in listing.entries], []
-        corpus = listing.derived(self._load, job)
-        self._keep_plain(listing)
+            return _unfiltered(listing.files)
+        corpus = self._corpus(listing, job)
         counts = list(map(stringzilla.count, corpus.texts, repeat(needle)))
         named = _name_matches(corpus, needle)
-        hits = list(map(or_, counts, named))
-        entries = list(compress(listing.entries, hits))
-        if not all(map(attrgetter("plain"), entries)):
-            for entry in job.paced(entries):
-                entry.plain = entry.plain or _read_plain(entry)
-        rows = [
-            _row(entry, name_match, count, _snippet(entry, needle) if count else "")
-            for entry, name_match, count in zip(entries, compress(named, hits), compress(counts, hits), strict=True)
-        ]
-        return entries, rows, corpus.unsearched
-
-    def everywhere(
-        self, listings: list[Listing], needle: bytes, limit: int, job: Job
-    ) -> tuple[int, list[Entry], list[Row], list[Row]]:
-        """The number of matching files, then as `in_project` for the newest `limit` of them."""
-        matches: list[Entry] = []
-        unsearched: list[Row] = []
-        for listing in job.paced(listings):
-            if needle:
-                corpus = listing.derived(self._load, job)
-                found: Iterable[bool] = map(stringzilla.contains, corpus.texts, repeat(needle))
-                if stringzilla.contains(corpus.all_names, needle):
-                    found = map(or_, found, _name_matches(corpus, needle))
-                matches += compress(listing.entries, found)
-                unsearched += corpus.unsearched
-            else:
-                matches += listing.entries
-        newest = heapq.nlargest(limit, matches, key=attrgetter("mtime_ms"))
-        keys = {listing.folder: listing.key for listing in listings}
-        rows = []
-        for entry in job.paced(newest):
-            count = stringzilla.count(entry.folded or b"", needle) if needle else 0
-            name_match = bool(needle) and needle in _fold(_plain(entry.name))
-            rows.append(row := _row(entry, name_match, count, _snippet(entry, needle) if count else ""))
-            row["key"] = keys[entry.folder]
-        return len(matches), newest, rows, unsearched
-
-    def _load(self, listing: Listing, job: Job) -> _Corpus:
-        for entry in job.paced([entry for entry in listing.entries if entry.folded is None]):
-            if (data := entry.read()) is not None:
-                plain = _plain(decode(data).text)
-                entry.folded, entry.plain = _fold(plain), plain
-        self._keep_plain(listing)
-        all_names = _fold(_plain("\0".join([entry.name for entry in listing.entries])))
-        return _Corpus(
-            all_names.split(b"\0") if listing.entries else [],
-            all_names,
-            [entry.folded or b"" for entry in listing.entries],
-            [{"key": listing.key, "name": entry.name} for entry in listing.entries if entry.folded is None],
+        matching = list(map(or_, counts, named))
+        found, counts = list(compress(listing.files, matching)), list(compress(counts, matching))
+        snippets = map(
+            _snippet, compress(corpus.texts, matching), self._originals_of(listing, found, job), repeat(needle)
         )
+        return Hits(found, list(compress(named, matching)), counts, list(snippets), corpus.unsearched)
 
-    def _keep_plain(self, listing: Listing) -> None:
-        if earlier := self._with_plain.pop(listing.key, None):
-            self._plain_bytes -= earlier.total_bytes
-        self._plain_bytes += listing.total_bytes
-        while self._plain_bytes > _PLAIN_BYTES and self._with_plain:
-            oldest = self._with_plain.pop(next(iter(self._with_plain)))
-            self._plain_bytes -= oldest.total_bytes
-            for entry in oldest.entries:
-                entry.plain = None
-        self._with_plain[listing.key] = listing
+    def everywhere(self, listings: list[Listing], needle: bytes, limit: int, job: Job) -> tuple[int, Hits]:
+        """The number of matching files, and the newest `limit` of them."""
+        if not needle:
+            every = [file for listing in listings for file in listing.files]
+            return len(every), _unfiltered(_newest(every, limit))
+        corpora = {listing.key: self._corpus(listing, job) for listing in job.paced(listings)}
+        self._corpora = dict(corpora)  # Without the projects that are gone.
+        matches: list[ListedFile] = []
+        for corpus in job.paced(list(corpora.values())):
+            found: Iterable[bool] = map(stringzilla.contains, corpus.texts, repeat(needle))
+            if stringzilla.contains(corpus.all_names, needle):
+                found = map(or_, found, _name_matches(corpus, needle))
+            matches += compress(corpus.listing.files, found)
+        hits = Hits(_newest(matches, limit), [], [], [], [ref for each in corpora.values() for ref in each.unsearched])
+        originals = {key: self._originals.get(key) for key in {file.key for file in hits.files}}
+        for file in job.paced(hits.files):
+            folded, kept = corpora[file.key].by_file.get(file, b""), originals[file.key]
+            hits.name_matches.append(needle in _fold(_plain(file.name)))
+            hits.counts.append(stringzilla.count(folded, needle))
+            hits.snippets.append(_snippet(folded, (kept and kept.texts.get(file)) or _read_plain(file) or b"", needle))
+        return len(matches), hits
+
+    def _corpus(self, listing: Listing, job: Job) -> _Corpus:
+        earlier = self._corpora.get(listing.key)
+        if earlier and earlier.listing is listing:
+            return earlier
+        known, kept = earlier.by_file if earlier else {}, self._originals.get(listing.key)
+        folded = {file: known[file] for file in listing.files if file in known}
+        originals = {file: text for file, text in kept.texts.items() if file in folded} if kept else {}
+        for file in job.paced([file for file in listing.files if file not in folded]):
+            if (plain := _read_plain(file)) is not None:
+                folded[file], originals[file] = _fold(plain), plain
+        self._keep(listing, originals)
+        all_names = _fold(_plain("\0".join([file.name for file in listing.files])))
+        names = all_names.split(b"\0") if listing.files else []
+        texts = list(map(folded.get, listing.files, repeat(b"")))
+        unsearched = [file.ref for file in listing.files if file not in folded]
+        corpus = self._corpora[listing.key] = _Corpus(listing, all_names, names, texts, folded, unsearched)
+        return corpus
+
+    def _originals_of(self, listing: Listing, found: list[ListedFile], job: Job) -> list[bytes]:
+        texts = (self._originals.get(listing.key) or self._keep(listing, {})).texts
+        for file in job.paced([file for file in found if file not in texts]):
+            texts[file] = _read_plain(file) or b""
+        return list(map(texts.__getitem__, found))
+
+    def _keep(self, listing: Listing, texts: dict[ListedFile, bytes]) -> _Originals:
+        # A project over the limit is still kept while it is the last one searched.
+        kept = self._originals[listing.key] = _Originals(min(listing.total_bytes, _ORIGINALS_BYTES), texts)
+        return kept
+
+
+def _newest(found: list[ListedFile], limit: int) -> list[ListedFile]:
+    return heapq.nlargest(limit, found, key=attrgetter("mtime_ms"))
+
+
+def _unfiltered(found: list[ListedFile]) -> Hits:
+    return Hits(found, [False] * len(found), [0] * len(found), [""] * len(found), [])
 
 
 def _name_matches(corpus: _Corpus, needle: bytes) -> list[bool]:
@@ -126,24 +146,15 @@ def _name_matches(corpus: _Corpus, needle: bytes) -> list[bool]:
     return list(map(stringzilla.contains, corpus.names, repeat(needle)))
 
 
-def _row(entry: Entry, name_match: bool, count: int, snippet: str) -> Row:
-    return {
-        "name": entry.name,
-        "sizeBytes": entry.size,
-        "lastModifiedMs": entry.mtime_ms,
-        "nameMatch": name_match,
-        "matchCount": count,
-        "firstSnippet": snippet,
-    }
+def _read_plain(file: ListedFile) -> bytes | None:
+    data = file.read()
+    return None if data is None else _plain(decode(data).text)
 
 
-def _read_plain(entry: Entry) -> bytes:
-    return _plain(decode(entry.read() or b"").text)
-
-
-def _snippet(entry: Entry, needle: bytes) -> str:
-    folded, plain = entry.folded or b"", entry.plain or _read_plain(entry)
+def _snippet(folded: bytes, plain: bytes, needle: bytes) -> str:
     at = stringzilla.find(folded, needle)
+    if at < 0:
+        return ""
     if len(folded) != len(plain):
         # Folding changed the length of some letter, such as İ, so the offsets differ.
         at = bisect.bisect_left(

@@ -5,10 +5,12 @@ from collections import Counter
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
 from zcode_memory.job import Job
 from zcode_memory.search.term_index import Document, TermIndex
 from zcode_memory.search.terms import is_cjk, specificity, terms
-from zcode_memory.store.listing import Entry, Listing
+from zcode_memory.store.listing import ListedFile, Listing
 
 AUTO_LIMIT = 3
 PASSAGE_UNITS = 3
@@ -33,8 +35,7 @@ _NEAR_BEST = 0.5
 
 
 class Match(NamedTuple):
-    key: str
-    entry: Entry
+    file: ListedFile
     score: float
     passage: int
     """The first unit of the best passage."""
@@ -53,7 +54,7 @@ class Match(NamedTuple):
 
 class Ranker:
     def __init__(self) -> None:
-        self._indexes: dict[str, TermIndex] = {}
+        self._indexes: LRUCache[str, TermIndex] = LRUCache(_INDEXED_PROJECTS)
 
     def rank(self, listings: list[Listing], query: str, limit: int, auto: bool, job: Job) -> list[Match]:
         # The request is at one end of a prompt with a pasted log.
@@ -65,8 +66,8 @@ class Ranker:
             index = self._index(listing, job)
             weighed = _Query(index, wanted)
             documents = index.candidates(list(weighed.weights), max(limit, _CANDIDATES)) if weighed.weights else []
-            matches += [weighed.match(listing.key, document) for document in job.paced(documents, every=4)]
-        matches.sort(key=lambda match: (-match.score, -match.entry.mtime_ms, match.entry.name))
+            matches += [weighed.match(document) for document in job.paced(documents, every=4)]
+        matches.sort(key=lambda match: (-match.score, -match.file.mtime_ms, match.file.name))
         if auto:
             clear = [match for match in matches if match.clearly_relevant][:AUTO_LIMIT]
             matches = [match for match in clear if match.score >= _NEAR_BEST * clear[0].score]
@@ -80,8 +81,6 @@ class Ranker:
             index.sync(listing, job)
         finally:
             self._indexes[listing.folder] = index
-        if len(self._indexes) > _INDEXED_PROJECTS:
-            del self._indexes[next(iter(self._indexes))]
         return index
 
 
@@ -106,7 +105,7 @@ class _Query:
         self._phrases = {pair for pair in pairwise(ordered) if not is_cjk(pair[0]) and self.weights.keys() >= set(pair)}
         self._mean_length = index.mean_length
 
-    def match(self, key: str, document: Document) -> Match:
+    def match(self, document: Document) -> Match:
         weights = self.weights
         title = [term for term in document.title if term in weights]
         units = [list(filter(weights.__contains__, unit)) for unit in document.units]
@@ -125,7 +124,7 @@ class _Query:
         score += _PHRASE_WEIGHT * math.fsum(min(weights[first], weights[second]) for first, second in phrases)
         covered = math.fsum(map(self._evidence.__getitem__, shared))
         evidence = covered + (_TITLE_BONUS - 1) * math.fsum(map(self._evidence.__getitem__, set(title)))
-        return Match(key, document.entry, score, start, evidence, covered / self._total)
+        return Match(document.file, score, start, evidence, covered / self._total)
 
 
 def _relatives(index: TermIndex, absent: list[str]) -> dict[str, int]:

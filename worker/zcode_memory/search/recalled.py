@@ -3,16 +3,19 @@
 from dataclasses import dataclass
 
 from zcode_memory.format import frontmatter
-from zcode_memory.format.text import MAX_TEXT_BYTES, decode, version_of
+from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.format.versions import version_of
 from zcode_memory.search.ranking import PASSAGE_UNITS
 from zcode_memory.search.terms import units
-from zcode_memory.store.listing import Entry
+from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.listing import ListedFile
 
 
 @dataclass(frozen=True, slots=True)
 class Recalled:
-    key: str
+    ref: MemoryRef
     name: str
+    """As the model is shown it."""
     mtime_ms: int
     version: str
     text: str
@@ -21,10 +24,10 @@ class Recalled:
     passage: int
 
     @classmethod
-    def read(cls, key: str, entry: Entry, score: float = 0.0, passage: int = 0) -> "Recalled":
-        data = entry.read(MAX_TEXT_BYTES) or b""
+    def read(cls, file: ListedFile, name: str, score: float = 0.0, passage: int = 0) -> "Recalled":
+        data = file.read(MAX_TEXT_BYTES) or b""
         text = decode(data).text
-        return cls(key, entry.name, entry.mtime_ms, version_of(data), text, frontmatter.parse(text), score, passage)
+        return cls(file.ref, name, file.mtime_ms, version_of(data), text, frontmatter.parse(text), score, passage)
 
     @property
     def body(self) -> str:

@@ -10,7 +10,7 @@ from zcode_memory.format.names import is_index
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.job import Job
 from zcode_memory.search.terms import terms, units
-from zcode_memory.store.listing import Entry, Listing
+from zcode_memory.store.listing import ListedFile, Listing
 
 _SCHEMA = """
 PRAGMA cache_size = -20000;
@@ -21,7 +21,7 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab(memories, row);
 
 
 class Document(NamedTuple):
-    entry: Entry
+    file: ListedFile
     title: list[str]
     """The terms of the name and the description."""
     units: list[list[str]]
@@ -33,13 +33,13 @@ class TermIndex:
         self._db = sqlite3.connect("", check_same_thread=False)
         self._db.executescript(_SCHEMA)
         self._listing: Listing | None = None
-        self._entries: dict[int, Entry] = {}
+        self._files: dict[int, ListedFile] = {}
         self._lengths: dict[int, int] = {}
         self._last_row = 0
         self.mean_length = 1.0
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self._files)
 
     def __del__(self) -> None:
         self._db.close()
@@ -48,12 +48,12 @@ class TermIndex:
         if listing is self._listing:
             return
         self._listing = None
-        wanted, indexed = set(listing.entries), set(self._entries.values())
-        for row in job.paced([row for row, entry in self._entries.items() if entry not in wanted]):
+        wanted, indexed = set(listing.files), set(self._files.values())
+        for row in job.paced([row for row, file in self._files.items() if file not in wanted]):
             self._db.execute("DELETE FROM memories WHERE rowid = ?", (row,))
-            del self._entries[row], self._lengths[row]
-        for entry in job.paced([e for e in listing.entries if e not in indexed and not is_index(e.name)], every=1):
-            self._add(entry, job)
+            del self._files[row], self._lengths[row]
+        for file in job.paced([e for e in listing.files if e not in indexed and not is_index(e.name)], every=1):
+            self._add(file, job)
         self._db.commit()
         self.mean_length = max(1.0, sum(self._lengths.values()) / max(1, len(self._lengths)))
         self._listing = listing
@@ -76,15 +76,15 @@ class TermIndex:
             (" OR ".join(f'"{term}"' for term in wanted), limit),
         )
         return [
-            Document(self._entries[row], title.split(), [unit.split() for unit in body.split("\n")])
+            Document(self._files[row], title.split(), [unit.split() for unit in body.split("\n")])
             for row, title, body in rows
         ]
 
-    def _add(self, entry: Entry, job: Job) -> None:
-        text = decode(entry.read(MAX_TEXT_BYTES) or b"").text
+    def _add(self, file: ListedFile, job: Job) -> None:
+        text = decode(file.read(MAX_TEXT_BYTES) or b"").text
         header = frontmatter.parse(text)
-        title = " ".join(terms(f"{entry.name[:-3]} {header.description or ''}"))
+        title = " ".join(terms(f"{file.name[:-3]} {header.description or ''}"))
         body = "\n".join(" ".join(terms(unit)) for unit in job.paced(units(text[header.end :]), every=256))
         row = self._last_row = self._last_row + 1
         self._db.execute("INSERT INTO memories (rowid, title, body) VALUES (?, ?, ?)", (row, title, body))
-        self._entries[row], self._lengths[row] = entry, len(title.split()) + body.count(" ") + body.count("\n") + 1
+        self._files[row], self._lengths[row] = file, len(title.split()) + body.count(" ") + body.count("\n") + 1

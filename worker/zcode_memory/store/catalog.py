@@ -5,11 +5,13 @@ import os
 import stat
 from pathlib import Path
 
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.names import INDEX, check_key, check_name, is_segment
 from zcode_memory.format.text import MAX_TEXT_BYTES
 from zcode_memory.job import Job
-from zcode_memory.store import files
+from zcode_memory.store import files, layout
+from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import Listing, Scan
 from zcode_memory.store.watcher import PROJECTS, Watcher
 
@@ -17,7 +19,7 @@ from zcode_memory.store.watcher import PROJECTS, Watcher
 class Catalog:
     def __init__(self, root: str, watch: bool = True) -> None:
         self.root = root
-        self._projects = os.path.join(root, "projects")
+        self._projects = layout.projects_dir(root)
         self._watcher = Watcher(watch)
         self._identity: tuple[int, int] | None = None
         self._watching = False
@@ -58,8 +60,8 @@ class Catalog:
     def find(self, key: str) -> Listing | None:
         if listing := self._fresh.get(key):
             return listing
-        project = os.path.join(self._projects, key)
-        folder = os.path.join(project, "memory")
+        project = layout.project_dir(self.root, key)
+        folder = layout.memory_dir(self.root, key)
         linked = os.path.islink(project)
         watched = self._watching and not linked and self._watcher.watch(project, key)
         linked = linked or os.path.islink(folder)
@@ -74,34 +76,39 @@ class Catalog:
             self._fresh[key] = listing
         return listing
 
-    def require(self, keys: list[str]) -> list[Listing]:
-        """The listings of those keys that exist; at least one must."""
-        if found := [listing for key in keys if (listing := self.find(key))]:
-            return found
-        self.memory_dir(keys[0])
-        raise CodedError("project/not-found", f"There is no project {keys[0]} in {self.root}.")
+    def require(self, key: str) -> Listing:
+        if listing := self.find(key):
+            return listing
+        self.memory_dir(key)
+        raise CodedError(ErrorCode.PROJECT_NOT_FOUND, f"There is no project {key} in {self.root}.")
 
     def memory_dir(self, key: str) -> Path:
-        project = os.path.join(self._projects, check_key(key))
-        folder = os.path.join(project, "memory")
+        project = layout.project_dir(self.root, check_key(key))
+        folder = layout.memory_dir(self.root, key)
         if (os.path.islink(project) or os.path.islink(folder)) and not files.is_inside(folder, self.root):
-            raise CodedError("project/invalid-key", f"{folder} is a link out of the root, so it is not used.")
+            raise CodedError(ErrorCode.PROJECT_INVALID_KEY, f"{folder} is a link out of the root, so it is not used.")
         return Path(folder)
 
-    def read(self, key: str, name: str, limit: int = MAX_TEXT_BYTES) -> files.Contents | None:
+    def has(self, ref: MemoryRef) -> bool:
+        return os.path.isfile(self.memory_dir(ref.key) / check_name(ref.name))
+
+    def read(self, ref: MemoryRef, limit: int = MAX_TEXT_BYTES) -> files.Contents | None:
         """Always from the disk: `stat` cannot show every change on every system."""
-        path = self.memory_dir(key) / check_name(name)
+        name = check_name(ref.name)
+        path = self.memory_dir(ref.key) / name
         if ("/" in name or os.path.islink(path)) and not files.is_inside(path, self.root):
-            raise CodedError("file/invalid-name", f"{name} is a link out of the root, so it is not read.")
+            raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{name} is a link out of the root, so it is not read.")
         try:
             return files.read(path, limit)
         except OSError as error:
             if error.errno == errno.EFBIG:
-                raise CodedError("file/too-large", f"{name} is over {limit >> 20} MiB. Open it in an editor.") from None
+                raise CodedError(
+                    ErrorCode.FILE_TOO_LARGE, f"{name} is over {limit >> 20} MiB. Open it in an editor."
+                ) from None
             raise
 
     def read_index(self, key: str) -> bytes:
-        contents = self.read(key, INDEX)
+        contents = self.read(MemoryRef(key, INDEX))
         return contents.data if contents else b""
 
     def _drop(self, key: str) -> None:
@@ -126,4 +133,4 @@ class Catalog:
         return info.st_dev, info.st_ino
 
     def _invalid(self, reason: str) -> CodedError:
-        return CodedError("root/invalid", f"Cannot use {self.root} as the memory root: {reason}.")
+        return CodedError(ErrorCode.ROOT_INVALID, f"Cannot use {self.root} as the memory root: {reason}.")

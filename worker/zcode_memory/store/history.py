@@ -9,9 +9,11 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from zcode_memory.enums import Action, ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.format.index_edit import Removal
-from zcode_memory.format.text import version_of
+from zcode_memory.format.versions import version_of
+from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Settings
 
 REVISIONS_PER_FILE = 100
@@ -47,11 +49,19 @@ class Earlier(NamedTuple):
     index_lines: list[Removal]
 
 
-class Known(NamedTuple):
-    """By key and name, the versions that an import brought here, and those of memories that we deleted."""
+class Revision(NamedTuple):
+    id: str
+    name: str
+    action: Action
+    at_ms: int
+    size: int
 
-    imported: dict[tuple[str, str], set[str]]
-    deleted: dict[tuple[str, str], set[str]]
+
+class Known(NamedTuple):
+    """The versions that an import brought here, and those of memories that we deleted."""
+
+    imported: dict[MemoryRef, set[str]]
+    deleted: dict[MemoryRef, set[str]]
 
 
 class History:
@@ -61,19 +71,20 @@ class History:
         root_id = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(root)))).hexdigest()[:16]
         self._file = settings.state_dir / "history" / f"{root_id}.sqlite"
 
-    def record(self, key: str, action: str, texts: Iterable[Earlier]) -> list[str]:
+    def record(self, key: str, action: Action, texts: Iterable[Earlier]) -> list[str]:
         """On disk when this returns. Gives each text's revision."""
         with self._open(create=True) as db:
             revisions = [self._insert(db, key, action, text) for text in texts]
             self._keep_within_bytes(db)
         return revisions
 
-    def revisions(self, key: str, name: str | None = None) -> list[tuple[str, str, str, int, int]]:
-        """Revision, name, action, time and size, newest first."""
+    def revisions(self, key: str, name: str | None = None) -> list[Revision]:
+        """Newest first."""
         where, values = ("key = ?", [key]) if name is None else ("key = ? AND name = ?", [key, name])
         with self._open() as db:
             query = f"SELECT revision, name, action, at_ms, size FROM revisions WHERE {where} ORDER BY id DESC"
-            return db.execute(query, values).fetchall()
+            rows = db.execute(query, values).fetchall()
+        return [Revision(revision, name, Action(action), at_ms, size) for revision, name, action, at_ms, size in rows]
 
     def get(self, key: str, revision: str) -> Earlier | None:
         with self._open() as db:
@@ -100,45 +111,44 @@ class History:
             query = "UPDATE revisions SET content = ?, size = ?, version = ? WHERE revision = ?"
             db.execute(query, (content, size, version_of(content), revision))
 
-    def purge(self, key: str, name: str) -> None:
+    def purge(self, ref: MemoryRef) -> None:
         with self._open() as db:
-            self._erase(db, "key = ? AND name = ?", (key, name))
+            self._erase(db, "key = ? AND name = ?", ref)
 
     def known(self) -> Known:
         known = Known({}, {})
         with self._open() as db:
             for key, name, version, origin in db.execute("SELECT key, name, version, origin FROM known"):
-                (known.imported if origin else known.deleted).setdefault((key, name), set()).add(version)
+                (known.imported if origin else known.deleted).setdefault(MemoryRef(key, name), set()).add(version)
         return known
 
-    def note_deleted(self, key: str, name: str) -> None:
+    def note_deleted(self, ref: MemoryRef) -> None:
         """Call it once the deleted text is recorded: it notes the versions of all the file's revisions."""
         with self._open(create=True) as db:
             query = (
                 "INSERT OR IGNORE INTO known SELECT key, name, version, '' FROM revisions WHERE key = ? AND name = ?"
             )
-            db.execute(query, (key, name))
+            db.execute(query, ref)
 
-    def note_imported(self, import_id: str, copied: list[tuple[str, str, str]]) -> None:
+    def note_imported(self, import_id: str, copied: list[tuple[MemoryRef, str]]) -> None:
         with self._open(create=True) as db:
-            db.executemany("INSERT OR IGNORE INTO known VALUES (?, ?, ?, ?)", [(*row, import_id) for row in copied])
+            db.executemany(
+                "INSERT OR IGNORE INTO known VALUES (?, ?, ?, ?)",
+                [(*ref, version, import_id) for ref, version in copied],
+            )
 
     def forget_import(self, import_id: str) -> None:
         with self._open() as db:
             db.execute("DELETE FROM known WHERE origin = ?", (import_id,))
 
-    def _insert(self, db: sqlite3.Connection, key: str, action: str, text: Earlier) -> str:
-        file, version, lines = (
-            (key, text.name),
-            version_of(text.content),
-            json.dumps(text.index_lines),
-        )
+    def _insert(self, db: sqlite3.Connection, key: str, action: Action, text: Earlier) -> str:
+        file, version, lines = (key, text.name), version_of(text.content), json.dumps(text.index_lines)
         query = (
             "SELECT revision, action, version, index_lines FROM revisions WHERE key = ? AND name = ? ORDER BY id DESC"
         )
         latest = db.execute(f"{query} LIMIT 1", file).fetchone()
         # A write that dsh refuses is retried, and must not push real revisions out.
-        if action == "tool" and latest and latest[1:] == (action, version, lines):
+        if action == Action.TOOL and latest and latest[1:] == (action, version, lines):
             return str(latest[0])
         revision, size = os.urandom(6).hex(), len(text.content)
         row = (revision, *file, action, time.time_ns() // 1_000_000, size, version, lines, text.content)
@@ -155,7 +165,8 @@ class History:
                 f"SELECT id, size FROM revisions WHERE {_EXPENDABLE} ORDER BY id"
             ).fetchall():
                 self._erase(db, "id = ?", (row_id,))
-                if (excess := excess - size) <= 0:
+                excess -= size
+                if excess <= 0:
                     break
 
     @staticmethod
@@ -186,7 +197,7 @@ class History:
             damaged = reason in ("SQLITE_NOTADB", "SQLITE_CORRUPT")
             cure = " Move that file aside, and a new history is started." if damaged else ""
             message = f"Cannot use the history in {self._file}: {error}.{cure}"
-            raise CodedError("io/failed", message, errno=reason) from None
+            raise CodedError(ErrorCode.IO_FAILED, message, errno=reason) from None
 
 
 def _removals(stored: str) -> list[Removal]:

@@ -4,15 +4,15 @@ import os
 import stat
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
+from zcode_memory.enums import MemoryType
 from zcode_memory.errors import describe
 from zcode_memory.format import frontmatter
 from zcode_memory.format.names import is_markdown, is_name, is_segment
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode, one_line
 from zcode_memory.store import files
-
-T = TypeVar("T")
+from zcode_memory.store.layout import MemoryRef
 
 # A second write within one tick of the file system's clock leaves `stat` unchanged. FAT's tick is the longest.
 _TICK_NS = 2_000_000_000
@@ -23,28 +23,31 @@ Stamp = tuple[str, int, int, int, int]
 """Name, size, mtime, ctime and inode."""
 
 
-class Summary(NamedTuple):
+class Header(NamedTuple):
     """From the frontmatter."""
 
     name: object
-    type: str | None
+    type: MemoryType | None
     description: str | None
 
 
-class Entry:
-    """One version of one file. A change makes a new entry, so what is cached on an entry never goes stale."""
+class ListedFile:
+    """One version of one file. A change makes a new one, so it serves as a key for whatever is derived."""
 
-    __slots__ = ("_summary", "folded", "folder", "mtime_ms", "name", "plain", "settled", "size", "stamp")
+    __slots__ = ("_header", "folder", "key", "mtime_ms", "name", "settled", "size", "stamp")
 
-    def __init__(self, folder: str, stamp: Stamp, settled_before_ns: int) -> None:
+    def __init__(self, key: str, folder: str, stamp: Stamp, settled_before_ns: int) -> None:
+        self.key = key
         self.folder = folder
         self.stamp = stamp
         self.name, self.size, mtime_ns, ctime_ns, _ = stamp
         self.mtime_ms = mtime_ns // 1_000_000
         self.settled = ctime_ns < settled_before_ns and mtime_ns < settled_before_ns
-        self.folded: bytes | None = None
-        self.plain: bytes | None = None
-        self._summary: Summary | None = None
+        self._header: Header | None = None
+
+    @property
+    def ref(self) -> MemoryRef:
+        return MemoryRef(self.key, self.name)
 
     def read(self, limit: int = files.MAX_READ_BYTES) -> bytes | None:
         """None if it is unreadable or too large; empty if it has just vanished."""
@@ -53,12 +56,12 @@ class Entry:
         except OSError:
             return None
 
-    def summary(self) -> Summary:
-        if self._summary is None:
+    def header(self) -> Header:
+        if self._header is None:
             header = frontmatter.parse(decode(self.read(MAX_TEXT_BYTES) or b"").text)
             description = header.description and one_line(header.description, 300)
-            self._summary = Summary((header.fields or {}).get("name"), header.type, description)
-        return self._summary
+            self._header = Header((header.fields or {}).get("name"), header.type, description)
+        return self._header
 
 
 class Scan:
@@ -132,32 +135,21 @@ class Listing:
         self.problem = scan.problem
         self.unusable = list(scan.unusable)
         self._scan = scan
-        self._derived: dict[object, Any] = {}
-        kept = {entry.stamp: entry for entry in earlier.entries if entry.settled} if earlier else {}
+        kept = {file.stamp: file for file in earlier.files if file.settled} if earlier else {}
         settled_before = scan.started_ns - _TICK_NS
-        self.entries: list[Entry] = []
+        self.files: list[ListedFile] = []
         for stamp in scan.stamps:
-            if entry := kept.get(stamp):
-                self.entries.append(entry)
+            if file := kept.get(stamp):
+                self.files.append(file)
             elif is_segment(stamp[0]) or is_name(stamp[0]):
-                self.entries.append(Entry(scan.folder, stamp, settled_before))
+                self.files.append(ListedFile(key, scan.folder, stamp, settled_before))
             else:
                 self.unusable.append(stamp[0])
-        self.entries.sort(key=lambda entry: (-entry.mtime_ms, entry.name))
-        self.total_bytes = sum(entry.size for entry in self.entries)
-        self._settled = all(entry.settled for entry in self.entries)
+        self.files.sort(key=lambda file: (-file.mtime_ms, file.name))
+        self.total_bytes = sum(file.size for file in self.files)
+        self._settled = all(file.settled for file in self.files)
 
     def still_matches(self, scan: Scan) -> bool:
         mine = self._scan
-        return self._settled and (scan.stamps, scan.unusable, scan.problem) == (
-            mine.stamps,
-            mine.unusable,
-            mine.problem,
-        )
-
-    def derived(self, build: Callable[..., T], *arguments: Any) -> T:
-        """`build(self, *arguments)`, computed once for this listing."""
-        if build not in self._derived:
-            self._derived[build] = build(self, *arguments)
-        result: T = self._derived[build]
-        return result
+        same_files = scan.stamps == mine.stamps and scan.unusable == mine.unusable
+        return self._settled and same_files and scan.problem == mine.problem

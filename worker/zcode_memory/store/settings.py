@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from zcode_memory.enums import ErrorCode, RootSource
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.text import decode
 from zcode_memory.store import files
@@ -16,7 +17,7 @@ _QUOTES = ('""', "''", "“”")
 
 class Root(NamedTuple):
     path: str
-    source: str
+    source: RootSource
 
 
 def dsh_home(given: str | None = None) -> Path:
@@ -24,7 +25,7 @@ def dsh_home(given: str | None = None) -> Path:
     return Path(os.path.abspath(os.path.expanduser(chosen)))
 
 
-def typed_path(text: str, code: str) -> str:
+def typed_path(text: str, code: ErrorCode) -> str:
     """An absolute path as people type or paste it. A relative one fails with `code`."""
     path = text.strip()
     if len(path) > 1 and path[0] + path[-1] in _QUOTES:
@@ -58,10 +59,14 @@ class Settings:
     def root(self) -> Root:
         """Read anew on every call: another process may have changed the setting."""
         if self._pinned_root:
-            return Root(self._stored_path(self._pinned_root, "root/invalid", "The memoryRoot config"), "config")
+            return Root(
+                self._stored_path(self._pinned_root, ErrorCode.ROOT_INVALID, "The memoryRoot config"), RootSource.CONFIG
+            )
         if saved := self.saved_root():
-            return Root(self._stored_path(saved, "settings/invalid", f"memoryRoot in {self._file}"), "settings")
-        return Root(self.default_root, "default")
+            return Root(
+                self._stored_path(saved, ErrorCode.SETTINGS_INVALID, f"memoryRoot in {self._file}"), RootSource.SETTINGS
+            )
+        return Root(self.default_root, RootSource.DEFAULT)
 
     def saved_root(self) -> str:
         try:
@@ -70,16 +75,18 @@ class Settings:
                 raise ValueError("memoryRoot is not a string")
         except (ValueError, OSError) as error:
             message = f"Cannot read {self._file}: {describe(error)}. Mend the file, or set the root again."
-            raise CodedError("settings/invalid", message) from None
+            raise CodedError(ErrorCode.SETTINGS_INVALID, message) from None
         return saved.strip()
 
     def check_not_pinned(self) -> None:
         if self._pinned_root:
-            raise CodedError("root/pinned", "The memoryRoot config (or --root) fixes the root. Change it there.")
+            raise CodedError(
+                ErrorCode.ROOT_PINNED, "The memoryRoot config (or --root) fixes the root. Change it there."
+            )
 
     def set_root(self, text: str) -> None:
         self.check_not_pinned()
-        root = typed_path(text, "root/relative") if text.strip() else ""
+        root = typed_path(text, ErrorCode.ROOT_RELATIVE) if text.strip() else ""
         try:
             saved = read_json(self._file)
         except (ValueError, OSError):
@@ -90,9 +97,9 @@ class Settings:
             os.makedirs(root or self.default_root, exist_ok=True)
             write_json(Path(self._file), saved)
         except CodedError as error:
-            raise CodedError("root/write-failed", error.message) from None
+            raise CodedError(ErrorCode.ROOT_WRITE_FAILED, error.message) from None
         except OSError as error:
-            raise CodedError("root/write-failed", f"Cannot set the root: {describe(error)}.") from None
+            raise CodedError(ErrorCode.ROOT_WRITE_FAILED, f"Cannot set the root: {describe(error)}.") from None
 
     def make_state_dir(self, *below: str) -> Path:
         # History and backups hold the text of memories.
@@ -102,7 +109,7 @@ class Settings:
         return folder
 
     @staticmethod
-    def _stored_path(text: str, code: str, where: str) -> str:
+    def _stored_path(text: str, code: ErrorCode, where: str) -> str:
         try:
             return typed_path(text, code)
         except CodedError:

@@ -2,9 +2,15 @@
 
 import contextlib
 import os
+from typing import NamedTuple
 
 from zcode_memory.format.text import well_formed
 from zcode_memory.store.settings import Settings, read_json, write_json
+
+
+class Record(NamedTuple):
+    workspace: str | None = None
+    attached_to: str | None = None
 
 
 class Workspaces:
@@ -14,26 +20,28 @@ class Workspaces:
         self._settings = settings
         self._file = settings.state_dir / "workspaces.json"
 
-    def known(self) -> dict[str, dict[str, str]]:
-        """By key: `workspace` and, after `attachProject`, `attachedTo`."""
-        try:
-            return {key: record for key, record in read_json(self._file).items() if isinstance(record, dict)}
-        except (ValueError, OSError):
-            return {}
+    def known(self) -> dict[str, Record]:
+        return {key: Record(row.get("workspace"), row.get("attachedTo")) for key, row in self._stored().items()}
 
     def seen(self, key: str, workspace: str) -> None:
         # A path that is not UTF-8 cannot be stored as JSON, and a stand-in would look like a lost folder.
         if well_formed(workspace) == workspace:
-            self._update(key, workspace=os.path.normpath(workspace), attachedTo="")
+            self._update(key, workspace=os.path.normpath(workspace), attachedTo=None)
 
-    def attach(self, key: str, to_key: str) -> None:
-        """An empty `to_key` detaches."""
+    def attach(self, key: str, to_key: str | None) -> None:
+        """None detaches."""
         self._update(key, attachedTo=to_key)
 
-    def _update(self, key: str, **changes: str) -> None:
-        known = self.known()
-        record = {field: value for field, value in (known.get(key, {}) | changes).items() if value}
-        if record != known.get(key):
+    def _stored(self) -> dict[str, dict[str, str]]:
+        try:
+            return {key: row for key, row in read_json(self._file).items() if isinstance(row, dict)}
+        except (ValueError, OSError):
+            return {}
+
+    def _update(self, key: str, **changes: str | None) -> None:
+        stored = self._stored()
+        row = {field: value for field, value in {**stored.get(key, {}), **changes}.items() if value}
+        if row != stored.get(key):
             with contextlib.suppress(OSError):
                 self._settings.make_state_dir()
-                write_json(self._file, known | {key: record})
+                write_json(self._file, {**stored, key: row})

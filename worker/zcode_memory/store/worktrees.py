@@ -11,8 +11,10 @@ def main_checkout(workspace: str) -> str | None:
     """The same place in the main checkout; None unless `workspace` is in a linked worktree."""
     top = os.path.normpath(workspace)
     while not os.path.lexists(marker := os.path.join(top, ".git")):
-        if top == (top := os.path.dirname(top)):
+        parent = os.path.dirname(top)
+        if parent == top:
             return None
+        top = parent
     admin = _follow(marker, b"gitdir:")
     # Anyone can ship a `.git` file. Only the repository can name its worktrees, so it must point back.
     if not admin or not (back := _follow(os.path.join(admin, "gitdir"), b"")):

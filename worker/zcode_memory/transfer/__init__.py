@@ -1,1 +1,1 @@
-"""Import: a plan, one step that applies it, and undo."""
+"""Import's decisions: finding a source, a plan, and the steps that the user's choices make of it."""

@@ -1,41 +1,43 @@
-"""What an import would do. Planning writes nothing, and applying decides nothing."""
+"""What an import would do, and what may be chosen."""
 
-import errno
 import hashlib
-import os
-import posixpath
-import re
 from dataclasses import dataclass, field
-from itertools import count
 from typing import NamedTuple
 
-from zcode_memory.errors import CodedError
-from zcode_memory.format import index_merge
-from zcode_memory.format.index_load import LoadedIndex, load_index
-from zcode_memory.format.names import INDEX, is_markdown
-from zcode_memory.format.references import Reference, find_references
-from zcode_memory.format.text import version_of
-from zcode_memory.job import Job
-from zcode_memory.store import files
-from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.history import Known
-from zcode_memory.transfer.source_files import LeftOut, Source, SourceProject, list_files
-
-_TWIN = re.compile(r"(.*)\.zcode(?:-\d+)?((?:\.[^./]*)?)", re.DOTALL)
+from zcode_memory.enums import Choice, ConflictReason, PlanAction
+from zcode_memory.format.index_load import LoadedIndex
+from zcode_memory.format.references import Reference
+from zcode_memory.store.layout import MemoryRef
+from zcode_memory.transfer.source_files import LeftOut, Source
 
 
 class Item(NamedTuple):
     name: str
-    action: str
+    action: PlanAction
     size: int
     theirs: str
     ours: str | None = None
     """`theirs` and `ours` are the versions that the plan is for."""
-    reason: str | None = None
+    reason: ConflictReason | None = None
     twin: str | None = None
     """The name for theirs when both sides are kept. On a skipped file: where an earlier import put it."""
     outdated: bool = False
     """Ours was edited from this very text, so their index entry describes what we have corrected."""
+
+    @property
+    def deleted_here(self) -> bool:
+        """No file of this name will be in the target unless the user asks for it."""
+        return self.ours is None and (self.action == PlanAction.SKIP_DELETED or self.reason == ConflictReason.DELETED)
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        """The first is the default, and the last keeps every text."""
+        if self.action not in (PlanAction.CONFLICT, PlanAction.SKIP_DELETED):
+            return ()
+        if self.ours is not None:
+            return Choice.OURS, Choice.THEIRS, Choice.BOTH
+        name_is_free = self.reason == ConflictReason.DELETED or self.twin is None
+        return Choice.OURS, Choice.THEIRS if name_is_free else Choice.BOTH
 
 
 @dataclass(slots=True)
@@ -47,7 +49,7 @@ class ProjectPlan:
     items: list[Item] = field(default_factory=list)
     index_after: LoadedIndex | None = None
 
-    def count(self, *actions: str) -> int:
+    def count(self, *actions: PlanAction) -> int:
         return sum(item.action in actions for item in self.items)
 
 
@@ -57,7 +59,7 @@ class Plan:
     target_root: str
     same_store: bool = False
     projects: list[ProjectPlan] = field(default_factory=list)
-    warnings: list[tuple[str, str, Reference]] = field(default_factory=list)
+    warnings: list[tuple[MemoryRef, Reference]] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
 
     @property
@@ -68,152 +70,3 @@ class Plan:
             items = [f"{item.name}\0{item.action}\0{item.theirs}\0{item.ours}" for item in project.items]
             digest.update("\0".join([project.key, *items]).encode("utf-8", "backslashreplace"))
         return digest.hexdigest()[:16]
-
-
-def make_plan(source: Source, target: Catalog, known: Known, job: Job) -> Plan:
-    """`known` holds the texts that once lived in the target; those that are gone stay gone."""
-    plan = Plan(source, target.root, _same_folder(source.root, target.root))
-    for project in job.paced(source.projects, every=1):
-        if _same_folder(project.folder, os.path.join(target.root, "projects", project.key, "memory")):
-            plan.same_store |= len(source.projects) == 1
-        elif names := list_files(source, project, plan.left_out):
-            plan.projects.append(_Comparison(plan, project, names, target, known).run(job))
-    return plan
-
-
-def _same_folder(one: str, other: str) -> bool:
-    try:
-        return os.path.samefile(one, other)
-    except OSError:
-        return False
-
-
-class _Comparison:
-    """One source project against its target folder."""
-
-    def __init__(self, plan: Plan, project: SourceProject, names: list[str], target: Catalog, known: Known) -> None:
-        folder = os.path.join(target.root, "projects", project.key, "memory")
-        self._plan = plan
-        self._project = ProjectPlan(project.key, project.folder, folder, os.path.lexists(folder))
-        self._known = known
-        self._ours: dict[str, bool] = {}
-        """Whether each path in the target is a regular file."""
-        self._folders: set[str] = set()
-        self._theirs = dict.fromkeys(names)
-        try:
-            target.memory_dir(project.key)
-            self._list_target("")
-            self._blocked = False
-        except (CodedError, OSError):
-            self._blocked = True
-        self._lower_case = {name.lower() for name in self._ours}
-        self._taken = self._lower_case | {name.lower() for name in names}
-        self._twins: dict[str, list[str]] = {}
-        """By the name they stand beside, the files that earlier imports added to keep both sides."""
-        for name in sorted(self._ours.keys() - self._theirs):
-            if twin := _TWIN.fullmatch(name):
-                self._twins.setdefault(twin[1] + twin[2], []).append(name)
-
-    def run(self, job: Job) -> ProjectPlan:
-        index: bytes | None = None
-        for name in job.paced(list(self._theirs)):
-            try:
-                data = files.read_bytes(f"{self._project.source_dir}/{name}")
-            except OSError as error:
-                reason = "too-large" if error.errno == errno.EFBIG else "unreadable"
-                self._plan.left_out.append(LeftOut(self._project.key, name, reason))
-                continue
-            if data is None:
-                continue
-            item = self._compare(name, data)
-            if name == INDEX and item.action in ("copy", "merge"):
-                index = data
-                continue
-            self._add(item, data)
-        if index is not None:
-            self._add(self._plan_index(index), index)
-        return self._project
-
-    def _add(self, item: Item, data: bytes) -> None:
-        self._project.items.append(item)
-        if item.action in ("copy", "merge", "conflict") and is_markdown(item.name):
-            self._plan.warnings += [(self._project.key, item.name, found) for found in find_references(data)]
-
-    def _compare(self, name: str, data: bytes) -> Item:
-        ours, version = self._read_ours(name), version_of(data)
-        if ours == data:
-            return Item(name, "skip-identical", len(data), version, version)
-        our_version = None if ours is None else version_of(ours)
-        if ours is not None:
-            if name == INDEX:
-                return Item(name, "merge", len(data), version, our_version)
-            reason = "content"
-        elif self._blocked or name in self._ours or self._parent_is_in_the_way(name):
-            reason = "not-a-file"
-        elif name.lower() in self._lower_case:
-            reason = "case"
-        elif name == INDEX or not (earlier := self._once_here(name)):
-            return Item(name, "copy", len(data), version)
-        elif version in earlier:
-            return Item(name, "skip-deleted", len(data), version)
-        else:
-            reason = "deleted"
-        stem, suffix = posixpath.splitext(name)
-        stem = stem.replace("/", "-") if self._parent_is_in_the_way(name) else stem
-        for twin in self._twins.get(stem + suffix, ()):
-            if self._read_ours(twin) == data:
-                return Item(name, "skip-identical", len(data), version, our_version, twin=twin)
-        twin = self._reserve_twin(stem, suffix)
-        if version in self._once_here(twin):
-            return Item(name, "skip-deleted", len(data), version, our_version, twin=twin)
-        outdated = reason == "content" and version in self._once_here(name)
-        return Item(name, "conflict", len(data), version, our_version, reason, twin, outdated)
-
-    def _once_here(self, name: str) -> set[str]:
-        file = self._project.key, name
-        # A folder with nothing left in it was lost, not weeded, and the import is its rescue.
-        imported = self._known.imported.get(file, set()) if self._ours else set()
-        return imported | self._known.deleted.get(file, set())
-
-    def _plan_index(self, theirs: bytes) -> Item:
-        ours = self._read_ours(INDEX)
-        absent = [item.name for item in self._project.items if stays_deleted(item) or item.outdated]
-        merged, added = index_merge.merge(ours, theirs, absent)
-        if (loaded := load_index(merged)).truncated:
-            self._project.index_after = loaded
-        action = "copy" if ours is None else "merge" if added else "skip-identical"
-        return Item(INDEX, action, len(theirs), version_of(theirs), None if ours is None else version_of(ours))
-
-    def _reserve_twin(self, stem: str, suffix: str) -> str:
-        names = (f"{stem}.zcode{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
-        twin = next(name for name in names if name.lower() not in self._taken)
-        self._taken.add(twin.lower())
-        return twin
-
-    def _parent_is_in_the_way(self, name: str) -> bool:
-        while name := name.rpartition("/")[0]:
-            if name in self._ours and name not in self._folders:
-                return True
-        return False
-
-    def _read_ours(self, name: str) -> bytes | None:
-        try:
-            return files.read_bytes(f"{self._project.target_dir}/{name}") if self._ours.get(name) else None
-        except OSError:
-            return None
-
-    def _list_target(self, prefix: str) -> None:
-        if not self._project.exists:
-            return
-        with os.scandir(os.path.join(self._project.target_dir, prefix)) as listed:
-            children = list(listed)
-        for child in children:
-            self._ours[prefix + child.name] = child.is_file(follow_symlinks=False)
-            if child.is_dir(follow_symlinks=False) and child.name != ".git":
-                self._folders.add(prefix + child.name)
-                self._list_target(f"{prefix}{child.name}/")
-
-
-def stays_deleted(item: Item) -> bool:
-    """No file of this name will be in the target unless the user asks for it."""
-    return item.ours is None and (item.action == "skip-deleted" or item.reason == "deleted")

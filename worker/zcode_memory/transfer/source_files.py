@@ -5,9 +5,10 @@ import os
 import re
 from typing import NamedTuple
 
+from zcode_memory.enums import ErrorCode, LeftOutReason
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.names import is_segment
-from zcode_memory.store import files
+from zcode_memory.store import files, layout
 
 # Locks, and the half-written files of ZCode, dsh, editors and ourselves.
 _TRANSIENT = re.compile(
@@ -19,7 +20,7 @@ _TRANSIENT = re.compile(
 class LeftOut(NamedTuple):
     key: str
     name: str
-    reason: str
+    reason: LeftOutReason
 
 
 class SourceProject(NamedTuple):
@@ -36,10 +37,9 @@ class Source(NamedTuple):
 
 
 def whole_store(root: str) -> Source:
-    projects = os.path.join(root, "projects")
-    if (keys := _list_top(projects)) is None:
+    if (keys := _list_top(layout.projects_dir(root))) is None:
         return Source(root, False, [])
-    return Source(root, True, [SourceProject(key, os.path.join(projects, key, "memory")) for key in sorted(keys)])
+    return Source(root, True, [SourceProject(key, layout.memory_dir(root, key)) for key in sorted(keys)])
 
 
 def one_folder(folder: str, key: str) -> Source:
@@ -55,14 +55,14 @@ def _list_top(folder: str) -> list[str] | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise CodedError("import/unreadable", f"Cannot list the source: {describe(error)}.") from None
+        raise CodedError(ErrorCode.IMPORT_UNREADABLE, f"Cannot list the source: {describe(error)}.") from None
 
 
 def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) -> list[str]:
     """The names to bring over. Whatever else is there, locks and temporary files apart, goes into `left_out`."""
     names, pending = [], [""]
     if not files.is_inside(project.folder, source.root):
-        left_out.append(LeftOut(project.key, "", "outside-link"))
+        left_out.append(LeftOut(project.key, "", LeftOutReason.OUTSIDE_LINK))
         return []
     while pending:
         prefix = pending.pop()
@@ -71,22 +71,22 @@ def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) 
                 children = [child for child in listed if not _is_transient(child)]
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.ENOTDIR):
-                left_out.append(LeftOut(project.key, prefix, "unreadable"))
+                left_out.append(LeftOut(project.key, prefix, LeftOutReason.UNREADABLE))
             continue
         for child in children:
             name = prefix + child.name
             if child.name == ".git":
-                left_out.append(LeftOut(project.key, name, "git"))
+                left_out.append(LeftOut(project.key, name, LeftOutReason.GIT))
             elif child.is_dir(follow_symlinks=False):
                 pending.append(f"{name}/")
             elif child.is_symlink() and not files.is_inside(child.path, source.root):
-                left_out.append(LeftOut(project.key, name, "outside-link"))
+                left_out.append(LeftOut(project.key, name, LeftOutReason.OUTSIDE_LINK))
             elif child.is_file(follow_symlinks=False) or os.path.isfile(child.path):
                 names.append(name)
             else:
-                left_out.append(LeftOut(project.key, name, "special"))
+                left_out.append(LeftOut(project.key, name, LeftOutReason.SPECIAL))
     if names and not is_segment(project.key):
-        left_out.append(LeftOut(project.key, "", "special"))
+        left_out.append(LeftOut(project.key, "", LeftOutReason.SPECIAL))
         return []
     return sorted(names)
 

@@ -4,27 +4,22 @@ import os
 import re
 from pathlib import Path
 
+from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, describe
+from zcode_memory.store import layout
 from zcode_memory.store.settings import read_json, typed_path
 
 
-def zcode_root(picked: str = "") -> str:
+def zcode_root(picked: str | None) -> str:
     """The folder that holds ZCode's `projects`. A user may pick any folder from the storage folder down to it."""
-    if not picked.strip():
+    if not (picked and picked.strip()):
         storage = _zcode_storage()
         return str((storage if storage.name == "cli" else storage / "cli") / "memories")
-    folder = Path(typed_path(picked, "import/relative"))
+    folder = Path(typed_path(picked, ErrorCode.IMPORT_RELATIVE))
     for candidate in (folder / "cli" / "memories", folder / "memories", folder):
-        if os.path.isdir(candidate / "projects"):
+        if layout.is_store(candidate):
             return str(candidate)
-    return str(folder.parent if folder.name == "projects" else folder)
-
-
-def zcode_root_if_known() -> str | None:
-    try:
-        return zcode_root()
-    except CodedError:
-        return None
+    return str(folder.parent if folder.name == layout.PROJECTS else folder)
 
 
 def claude_memory_dir(workspace: str) -> Path:
@@ -49,6 +44,6 @@ def _configured_storage() -> str:
         message = (
             f"Cannot tell where ZCode's store is, because {config} is unreadable: {describe(error)}. Name the folder."
         )
-        raise CodedError("import/unreadable", message) from None
+        raise CodedError(ErrorCode.IMPORT_UNREADABLE, message) from None
     folder = storage.get("dir") if isinstance(storage, dict) else None
     return folder.strip() if isinstance(folder, str) else ""

@@ -1,21 +1,23 @@
 """The contract: loading it, and checking a request against it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
+import msgspec
 import orjson
 from jsonschema import Draft202012Validator, ValidationError
 
 from zcode_memory import resources
+from zcode_memory.api import params as param_types
+from zcode_memory.app.wiring import UseCases
+from zcode_memory.enums import ErrorCode, Tool
 from zcode_memory.errors import CodedError
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from zcode_memory.service import Call
+T = TypeVar("T")
 
 CONTRACT: dict[str, Any] = orjson.loads(resources.CONTRACT.read_bytes())
 PREFIX = f"{CONTRACT['namespace']}/"
@@ -23,36 +25,58 @@ PREFIX = f"{CONTRACT['namespace']}/"
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    handler: "Callable[[Call, dict[str, Any]], dict[str, Any]]"
+    handler: Callable[[UseCases, Any], object]
+    params_type: type
     validator: Draft202012Validator
     spec: dict[str, Any]
 
-    def check(self, params: Any) -> None:
-        check(self.validator, params)
+    def parse(self, params: Any) -> object:
+        _check(self.validator, params)
         schema = self.spec["params"]
         if {"key", "workspace"} <= schema["properties"].keys() and "key" not in schema.get("required", ()):
-            given = ("key" in params) + ("workspace" in params)
+            given = len({"key", "workspace"} & params.keys())
             if given == 2 or (given == 0 and not self.spec.get("anyProject")):
-                raise CodedError("request/invalid", "Give either key or workspace.", field="key")
+                raise CodedError(ErrorCode.REQUEST_INVALID, "Give either key or workspace.", field="key")
+        return _typed(params, self.params_type)
 
 
 @cache
 def method(name: str) -> Method:
     """Imports the handler's module on first use."""
     spec = CONTRACT["methods"][name]
-    module = import_module(f"zcode_memory.methods.{spec['group']}")
+    module = import_module(f"zcode_memory.api.handlers.{spec['group']}")
     handler = getattr(module, re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", name))
-    return Method(handler, validator_for(spec["params"]), spec)
+    return Method(
+        handler, getattr(param_types, f"{name[0].upper()}{name[1:]}Params"), validator_for(spec["params"]), spec
+    )
+
+
+def name_of(params: msgspec.Struct) -> str:
+    """The method that takes these params."""
+    name = type(params).__name__.removesuffix("Params")
+    return name[0].lower() + name[1:]
+
+
+def tool_arguments(tool: Tool, arguments: Any, kind: type[T]) -> T:
+    _check(validator_for(CONTRACT["tools"][tool]["parameters"]), arguments)
+    return _typed(arguments, kind)
 
 
 def validator_for(schema: dict[str, Any]) -> Draft202012Validator:
     return Draft202012Validator({**schema, "$defs": CONTRACT["$defs"]})
 
 
-def check(validator: Draft202012Validator, value: Any) -> None:
+def _typed(checked: Any, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(checked, kind, strict=False)  # To JSON Schema, 3.0 is an integer.
+    except msgspec.ValidationError as error:
+        raise CodedError(ErrorCode.REQUEST_INVALID, f"{error}.", field="") from None
+
+
+def _check(validator: Draft202012Validator, value: Any) -> None:
     if error := next(validator.iter_errors(value), None):
         field, problem = _explain(error)
-        raise CodedError("request/invalid", f"{field or 'params'} {problem}.", field=field)
+        raise CodedError(ErrorCode.REQUEST_INVALID, f"{field or 'params'} {problem}.", field=field)
 
 
 def _explain(error: ValidationError) -> tuple[str, str]:

@@ -1,0 +1,25 @@
+"""What the bridge asks in every turn."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from zcode_memory.api import params
+from zcode_memory.app.wiring import UseCases
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
+
+
+def context(use: UseCases, given: params.ContextParams) -> results.ContextResult:
+    scope = use.scope_of(given.workspace)
+    opening = use.conversation().open(scope)
+    return {"key": scope.saves_to.key, "memoryDir": str(opening.folder), "text": opening.text}
+
+
+def prepare_write(use: UseCases, given: params.PrepareWriteParams) -> results.PrepareWriteResult:
+    return {"allowedDir": use.file_tools().prepare(use.scope_of(given.workspace), given.path)}
+
+
+def review_write(use: UseCases, given: params.ReviewWriteParams) -> results.ReviewWriteResult:
+    return {"text": use.file_tools().review(use.scope_of(given.workspace), given.path)}

@@ -1,0 +1,78 @@
+"""Every kind of import, and its undo."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from zcode_memory.api import params, plans, rows
+from zcode_memory.app.moving import IncompleteError
+from zcode_memory.app.wiring import UseCases
+from zcode_memory.store.layout import MemoryRef
+from zcode_memory.transfer.steps import Choices
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
+
+
+def import_zcode_scan(use: UseCases, given: params.ImportZcodeScanParams) -> results.Plan:
+    return plans.plan(use.importing().scan_store(given.source_root), use.roots.zcode_root())
+
+
+def import_diff(use: UseCases, given: params.ImportDiffParams) -> results.ImportDiffResult:
+    return {"diff": use.importing().diff(given.plan_id, MemoryRef(given.key, given.name))}
+
+
+def import_zcode_execute(use: UseCases, given: params.ImportZcodeExecuteParams) -> results.Report:
+    return plans.report(use.importing().import_store(given.source_root, given.plan_id, _choices(given.resolutions)))
+
+
+def import_project(use: UseCases, given: params.ImportProjectParams) -> results.Plan | results.Report:
+    importing, scope = use.importing(), use.scope_of(given.workspace)
+    if given.dry_run:
+        return plans.plan(importing.scan_folder(given.source_dir, scope), use.roots.zcode_root())
+    return plans.report(importing.import_folder(given.source_dir, scope, given.plan_id, _choices(given.resolutions)))
+
+
+def attach_project(use: UseCases, given: params.AttachProjectParams) -> results.AttachProjectResult:
+    key, imported = use.moving().attach(given.key, given.workspace)
+    return {"key": key, **plans.report(imported)}
+
+
+def adopt_zcode_store(use: UseCases, given: params.AdoptZcodeStoreParams) -> results.AdoptZcodeStoreResult:
+    try:
+        shared = use.moving().share(given.store_root)
+    except IncompleteError as error:
+        error.details.update(plans.report(error.imported))
+        raise
+    return {"sameStore": shared.already, "memoryRoot": shared.root, **plans.report(shared.imported)}
+
+
+def undo_import(use: UseCases, given: params.UndoImportParams) -> results.UndoImportResult:
+    undone = use.undoing().undo(given.import_id)
+    result: results.UndoImportResult = {
+        "restored": rows.refs(undone.restored[::-1]),
+        "removed": rows.refs(undone.removed[::-1]),
+        "leftAlone": rows.refs(undone.left_alone[::-1]),
+        "errors": undone.errors,
+    }
+    if undone.root:
+        result["memoryRoot"] = undone.root
+    return result
+
+
+def list_imports(use: UseCases, given: params.ListImportsParams) -> results.ListImportsResult:
+    return {
+        "imports": [
+            {"importId": journal.id, "sourceRoot": journal.header.source_root, "atMs": journal.at_ms}
+            for journal in use.undoing().undoable()
+        ]
+    }
+
+
+def import_progress(use: UseCases, given: params.ImportProgressParams) -> results.ImportProgressResult:
+    done, total = use.import_progress or (0, 0)
+    return {"running": use.import_progress is not None, "done": done, "total": total}
+
+
+def _choices(resolutions: list[params.Resolution]) -> Choices:
+    return {MemoryRef(resolution.key, resolution.name): resolution.choice for resolution in resolutions}

@@ -1,0 +1,105 @@
+"""Plans and outcomes in the contract's shape."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from zcode_memory.api import rows
+from zcode_memory.app.importing import Imported
+from zcode_memory.enums import PlanAction
+from zcode_memory.transfer.plan import Item, Plan, ProjectPlan
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
+
+
+def plan(shown: Plan, zcode_root: str | None) -> results.Plan:
+    projects = list(map(_project, shown.projects))
+    return {
+        "sourceRoot": shown.source.root,
+        "targetRoot": shown.target_root,
+        "warnings": _warnings(shown),
+        "leftOut": _left_out(shown),
+        "planId": shown.id,
+        "zcodeRoot": zcode_root,
+        "sameStore": shown.same_store,
+        "sourceExists": shown.source.exists,
+        "projects": projects,
+        "totals": {
+            "projects": len(projects),
+            "copyProjects": sum(not project["exists"] for project in projects),
+            "copyFiles": sum(project["copyCount"] for project in projects if project["exists"]),
+            "mergeIndexes": sum(project["mergeCount"] for project in projects),
+            "skipFiles": sum(project["skipCount"] for project in projects),
+            "deletedFiles": sum(project.count(PlanAction.SKIP_DELETED) for project in shown.projects),
+            "conflicts": sum(project["conflictCount"] for project in projects),
+        },
+    }
+
+
+def report(imported: Imported) -> results.Report:
+    followed, outcome = imported
+    journal = outcome.journal
+    return {
+        "sourceRoot": followed.source.root,
+        "targetRoot": followed.target_root,
+        "warnings": _warnings(followed),
+        "leftOut": _left_out(followed),
+        "importId": journal.id if journal else None,
+        "copiedProjects": outcome.copied_projects,
+        "copiedFiles": outcome.copied_files,
+        "mergedIndexes": [{"key": key, "addedLines": added} for key, added in outcome.merged],
+        "skippedFiles": outcome.skipped_files,
+        "conflicts": [
+            {"key": key, "name": item.name, "reason": item.reason} for key, item in outcome.conflicts if item.reason
+        ],
+        "resolved": [
+            {"key": key, "name": copy.item.name, "choice": copy.choice, "savedAs": copy.saved_as}
+            for key, copy in outcome.resolved
+            if copy.choice
+        ],
+        "backupsDir": str(journal.folder) if journal and journal.has_backups else None,
+        "errors": outcome.errors,
+    }
+
+
+def _warnings(shown: Plan) -> list[results.Reference]:
+    return [
+        {"key": key, "name": name, "line": line, "snippet": snippet, "kind": kind, "suggestion": suggestion}
+        for (key, name), (line, snippet, kind, suggestion) in shown.warnings
+    ]
+
+
+def _left_out(shown: Plan) -> list[results.LeftOut]:
+    return [{"key": left.key, "name": left.name, "reason": left.reason} for left in shown.left_out]
+
+
+def _project(project: ProjectPlan) -> results.PlanProject:
+    row: results.PlanProject = {
+        "key": project.key,
+        "sourceDir": project.source_dir,
+        "targetDir": project.target_dir,
+        "exists": project.exists,
+        "files": list(map(_file, project.items)),
+        "copyCount": project.count(PlanAction.COPY),
+        "mergeCount": project.count(PlanAction.MERGE),
+        "skipCount": project.count(PlanAction.SKIP_IDENTICAL, PlanAction.SKIP_DELETED),
+        "conflictCount": project.count(PlanAction.CONFLICT),
+    }
+    if project.index_after:
+        row["indexOverLimit"] = rows.index_usage(project.index_after)
+    return row
+
+
+def _file(item: Item) -> results.PlanFile:
+    row: results.PlanFile = {
+        "name": item.name,
+        "action": item.action,
+        "sizeBytes": item.size,
+        "choices": [*item.choices],
+    }
+    if item.reason:
+        row["reason"] = item.reason
+    elif item.twin:
+        row["keptAs"] = item.twin
+    return row

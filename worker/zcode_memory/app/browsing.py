@@ -1,0 +1,50 @@
+"""Lists and literal search."""
+
+import os
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from zcode_memory.app.scope import Scope
+from zcode_memory.job import Job
+from zcode_memory.search.literal import Hits, LiteralSearch, needle_of
+from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.listing import Header, ListedFile, Listing
+from zcode_memory.store.workspaces import Workspaces
+
+
+class Origin(NamedTuple):
+    """What is known of a project's folder."""
+
+    workspace: str | None
+    missing: bool
+    attached_to: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Browsing:
+    catalog: Catalog
+    workspaces: Workspaces
+    search: LiteralSearch
+    job: Job
+
+    def projects(self) -> list[tuple[Listing, Origin | None]]:
+        origins = {
+            key: Origin(workspace, bool(workspace and not os.access(workspace, os.F_OK)), attached_to)
+            for key, (workspace, attached_to) in self.workspaces.known().items()
+        }
+        return [(listing, origins.get(listing.key)) for listing in self.catalog.listings(self.job)]
+
+    def listings(self, scope: Scope) -> list[Listing]:
+        return scope.required_listings(self.catalog)
+
+    def headers(self, listed: list[ListedFile]) -> list[Header]:
+        return list(map(ListedFile.header, self.job.paced(listed)))
+
+    def search_in(self, scope: Scope, query: str) -> dict[str, Hits]:
+        """By key."""
+        needle = needle_of(query)
+        return {listing.key: self.search.in_project(listing, needle, self.job) for listing in self.listings(scope)}
+
+    def search_everywhere(self, query: str, limit: int) -> tuple[int, Hits]:
+        """The number of matching files, and the newest of them."""
+        return self.search.everywhere(self.catalog.listings(self.job), needle_of(query), limit, self.job)

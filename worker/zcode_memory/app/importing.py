@@ -1,0 +1,118 @@
+"""Importing a store or a folder: show a plan, then carry out that plan."""
+
+import os
+from collections.abc import MutableMapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from zcode_memory.app.applying import Importer, Outcome
+from zcode_memory.app.scope import Scope
+from zcode_memory.app.writing import Writing
+from zcode_memory.enums import ErrorCode
+from zcode_memory.errors import CodedError
+from zcode_memory.format.diff import unified_diff
+from zcode_memory.format.names import is_markdown
+from zcode_memory.format.text import decode
+from zcode_memory.job import Job
+from zcode_memory.store import files, layout, locks
+from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.journal import Journal, JournalHeader
+from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.settings import Settings, typed_path
+from zcode_memory.store.workspaces import Workspaces
+from zcode_memory.transfer.comparison import make_plan
+from zcode_memory.transfer.plan import Plan
+from zcode_memory.transfer.source_files import Source, one_folder, whole_store
+from zcode_memory.transfer.sources import zcode_root
+from zcode_memory.transfer.steps import Choices, resolve
+
+
+class Imported(NamedTuple):
+    plan: Plan
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Importing:
+    settings: Settings
+    catalog: Catalog
+    writing: Writing
+    workspaces: Workspaces
+    shown_plans: MutableMapping[str, Plan]
+    """In memory only, since a scan writes nothing."""
+    job: Job
+
+    def scan_store(self, picked: str | None) -> Plan:
+        return self._show(self._plan(whole_store(zcode_root(picked))))
+
+    def scan_folder(self, typed: str, scope: Scope) -> Plan:
+        return self._show(_not_empty(self._plan(self._folder(typed, scope))))
+
+    def import_store(self, picked: str | None, plan_id: str | None, choices: Choices) -> Imported:
+        shown = self.shown_plans.get(plan_id or "")
+        source = shown.source if shown and picked is None else whole_store(zcode_root(picked))
+        return self._execute(source, plan_id, choices)
+
+    def import_folder(self, typed: str, scope: Scope, plan_id: str | None, choices: Choices) -> Imported:
+        source = self._folder(typed, scope)
+        scope.note_folders(self.workspaces)
+        return self._execute(source, plan_id, choices)
+
+    def diff(self, plan_id: str, ref: MemoryRef) -> str | None:
+        plan = self.shown_plans.get(plan_id)
+        if plan is None:
+            raise CodedError(ErrorCode.IMPORT_PLAN_EXPIRED, "The worker no longer holds that plan. Scan again.")
+        project = next((project for project in plan.projects if project.key == ref.key), None)
+        item = next((item for item in project.items if item.name == ref.name), None) if project else None
+        if project is None or item is None:
+            raise CodedError(ErrorCode.FILE_NOT_FOUND, "That plan has no such file.")
+        ours = files.read_bytes(os.path.join(project.target_dir, ref.name)) if item.ours else None
+        theirs = files.read_bytes(os.path.join(project.source_dir, ref.name))
+        return unified_diff(decode(ours or b"").text, decode(theirs or b"").text, ("ours", "theirs"), self.job.pause)
+
+    def _folder(self, typed: str, scope: Scope) -> Source:
+        folder = typed_path(typed, ErrorCode.IMPORT_RELATIVE)
+        inner = os.path.join(folder, layout.MEMORY)
+        if os.path.isdir(inner) and not any(map(is_markdown, os.listdir(folder))):
+            folder = inner
+        if files.is_inside(self.catalog.root, folder) or layout.has_a_project(zcode_root(folder)):
+            message = f"{folder} holds a whole store. Import it as a store, or name one project's memory folder."
+            raise CodedError(ErrorCode.IMPORT_NOTHING_TO_IMPORT, message)
+        return one_folder(folder, scope.saves_to.key)
+
+    def _plan(self, source: Source) -> Plan:
+        return make_plan(source, self.catalog, self.writing.history.known(), self.job)
+
+    def _show(self, plan: Plan) -> Plan:
+        self.shown_plans[plan.id] = plan
+        return plan
+
+    def _execute(self, source: Source, plan_id: str | None, choices: Choices) -> Imported:
+        root = self.catalog.root
+        if not source.exists or os.path.realpath(source.root) == os.path.realpath(root):
+            return Imported(_not_empty(self._plan(source)), Outcome())
+        with locks.import_lock(root, self.job):
+            plan = _not_empty(self._plan(source) if plan_id is None else self._confirmed(source, plan_id))
+            start_journal = partial(Journal.create, self.settings, JournalHeader(plan.source.root, root))
+            return Imported(plan, Importer(self.writing, start_journal, self.job).run(resolve(plan, choices)))
+
+    def _confirmed(self, source: Source, plan_id: str) -> Plan:
+        shown = self.shown_plans.pop(plan_id, None)
+        # A store may have gained projects since; one folder must still be meant for the same project.
+        if shown and shown.target_root == self.catalog.root and set(shown.source.projects) & set(source.projects):
+            return shown
+        plan = self._plan(source)
+        if plan.id != plan_id:
+            raise CodedError(ErrorCode.IMPORT_PLAN_EXPIRED, "That plan no longer matches the stores. Scan again.")
+        return plan
+
+
+def _not_empty(plan: Plan) -> Plan:
+    # Any folder can be named as a project, so that one must show a .md file.
+    whole = all(project.source_dir != plan.source.root for project in plan.projects)
+    has_memories = any(whole or is_markdown(item.name) for project in plan.projects for item in project.items)
+    if not (has_memories or plan.same_store or plan.left_out):
+        problem = "holds no memories" if plan.source.exists else "is not there, or is not a memory store"
+        raise CodedError(ErrorCode.IMPORT_NOTHING_TO_IMPORT, f"Nothing to import: {plan.source.root} {problem}.")
+    return plan

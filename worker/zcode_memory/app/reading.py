@@ -1,0 +1,70 @@
+"""Reading one memory, for a person."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+from zcode_memory.app.scope import Scope
+from zcode_memory.enums import ErrorCode
+from zcode_memory.errors import CodedError
+from zcode_memory.format import frontmatter
+from zcode_memory.format.index_load import LoadedIndex, load_index
+from zcode_memory.format.names import INDEX
+from zcode_memory.format.text import decode
+from zcode_memory.format.versions import version_of
+from zcode_memory.job import Job
+from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.layout import MemoryRef
+
+
+class Opened(NamedTuple):
+    ref: MemoryRef
+    text: str
+    header: frontmatter.Frontmatter
+    version: str
+    encoding: str
+    mtime_ms: int
+    as_index: LoadedIndex | None
+
+    @property
+    def body_line(self) -> int:
+        return self.text.count("\n", 0, self.header.end - 1) + 1 if self.header.end else 0
+
+
+class Rendered(NamedTuple):
+    nodes: list[Any]
+    truncated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    catalog: Catalog
+    job: Job
+
+    def open(self, scope: Scope, name: str) -> Opened:
+        ref = scope.find(self.catalog, name)
+        file = self.catalog.read(ref)
+        if file is None:
+            scope.required_listings(self.catalog)
+            raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no file {ref.name} in {ref.key}.")
+        decoded, mtime_ms = decode(file.data), file.stat.st_mtime_ns // 1_000_000
+        text, index = decoded.text, load_index(file.data) if ref.name == INDEX else None
+        return Opened(ref, text, frontmatter.parse(text), version_of(file.data), decoded.encoding, mtime_ms, index)
+
+    def render(self, opened: Opened) -> Rendered:
+        from zcode_memory.format import preview  # Deferred: only the page needs the parser.
+
+        listed = {file.name: file for file in self.catalog.require(opened.ref.key).files}
+
+        @cache
+        def by_frontmatter_name() -> dict[str, str]:
+            return {str(file.header().name): file.name for file in self.job.paced(list(listed.values()))}
+
+        def by_path(path: str) -> str | None:
+            return path if path in listed else None
+
+        def by_citation(cited: str) -> str | None:
+            return by_path(f"{cited}.md") or by_path(cited) or by_frontmatter_name().get(cited)
+
+        body = opened.text[opened.header.end :]
+        return Rendered(preview.render(body, opened.ref.name, by_path, by_citation), len(body) > preview.MAX_CHARACTERS)

@@ -1,0 +1,82 @@
+"""Looking into history, and erasing from it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from zcode_memory.app.scope import Scope
+from zcode_memory.enums import ErrorCode
+from zcode_memory.errors import CodedError
+from zcode_memory.format.diff import unified_diff
+from zcode_memory.format.index_edit import Index, Removal
+from zcode_memory.format.index_line import entry_line, file_links
+from zcode_memory.format.names import INDEX, is_name, with_suffix
+from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.job import Job
+from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.history import Earlier, History, Revision
+from zcode_memory.store.layout import MemoryRef
+
+
+class Comparison(NamedTuple):
+    """An earlier text beside the present one."""
+
+    name: str
+    content: str
+    diff: str | None
+    exists: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Revisions:
+    catalog: Catalog
+    history: History
+    job: Job
+
+    def newest_first(self, scope: Scope, name: str | None) -> list[Revision]:
+        name = None if name is None else with_suffix(name)
+        found = [revision for place in scope.places for revision in self.history.revisions(place.key, name)]
+        return sorted(found, key=lambda revision: -revision.at_ms)
+
+    def get(self, scope: Scope, revision: str) -> tuple[MemoryRef, Earlier]:
+        for place in scope.places:
+            if earlier := self.history.get(place.key, revision):
+                return MemoryRef(place.key, earlier.name), earlier
+        raise CodedError(ErrorCode.REVISION_NOT_FOUND, f"This project's history has no revision {revision[:80]!r}.")
+
+    def compare(self, scope: Scope, revision: str) -> Comparison:
+        ref, earlier = self.get(scope, revision)
+        if len(earlier.content) > MAX_TEXT_BYTES:
+            raise CodedError(ErrorCode.FILE_TOO_LARGE, "That text is over 5 MiB. Restore it to read it.")
+        # Undoing an import also keeps attachments, which are not memories.
+        present = self.catalog.read(ref) if is_name(ref.name) else None
+        content, now = decode(earlier.content).text, decode(present.data).text if present else ""
+        diff = unified_diff(content, now, (revision, ref.name), self.job.pause)
+        return Comparison(ref.name, content, diff, present is not None)
+
+    def owner(self, scope: Scope, name: str) -> MemoryRef | None:
+        """Which place had a file that is gone."""
+        keys = (place.key for place in scope.places if self.history.revisions(place.key, name))
+        return next((MemoryRef(key, name) for key in keys), None)
+
+    def lines_in_earlier_indexes(self, ref: MemoryRef) -> list[Removal]:
+        """The model may have dropped the entry from the index before it overwrote the file."""
+        for _, index in self._earlier_indexes(ref.key):
+            if lines := index.remove(ref.name):
+                return lines
+        return []
+
+    def purge(self, ref: MemoryRef) -> None:
+        self.history.purge(ref)
+        # Its summary may also stand in a line that it shared with another memory, or in an earlier index.
+        for revision, other, lines in self.history.index_lines(ref.key):
+            if any(link.name == ref.name for line in lines for link in file_links(line.before)):
+                self.history.amend_index_lines(revision, [Removal(lines[0].line, entry_line(other, ""), None)])
+        for revision, index in self._earlier_indexes(ref.key):
+            if index.remove(ref.name):
+                self.history.amend(revision, index.to_bytes())
+
+    def _earlier_indexes(self, key: str) -> Iterator[tuple[str, Index]]:
+        for revision in self.history.revisions(key, INDEX):
+            if earlier := self.history.get(key, revision.id):
+                yield revision.id, Index(earlier.content)

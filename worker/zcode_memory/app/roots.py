@@ -1,0 +1,56 @@
+"""Which root is in use, and choosing another."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from zcode_memory.errors import CodedError
+from zcode_memory.store import layout
+from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.settings import Root, Settings
+from zcode_memory.transfer.sources import zcode_root
+
+
+class Whereabouts(NamedTuple):
+    root: Root
+    real_root: str
+    default_root: str
+    home: Path
+    zcode_root: str | None
+    zcode_has_store: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Roots:
+    settings: Settings
+    open_catalog: Callable[[str], Catalog]
+
+    def whereabouts(self) -> Whereabouts:
+        root, zcode = self._checked(), self.zcode_root()
+        has_store = zcode is not None and layout.is_store(zcode)
+        real = os.path.realpath(root.path)
+        return Whereabouts(root, real, self.settings.default_root, self.settings.home, zcode, has_store)
+
+    def choose(self, typed: str) -> Whereabouts:
+        self.settings.set_root(typed)
+        return self.whereabouts()
+
+    def create(self) -> None:
+        # A bad root is reported by each call that needs it; the worker must stay up so that it can be mended.
+        with contextlib.suppress(CodedError, OSError):
+            os.makedirs(self._checked().path, exist_ok=True)
+
+    @staticmethod
+    def zcode_root() -> str | None:
+        try:
+            return zcode_root(None)
+        except CodedError:
+            return None
+
+    def _checked(self) -> Root:
+        root = self.settings.root()
+        self.open_catalog(root.path)
+        return root

@@ -1,0 +1,173 @@
+"""The one place that hands each use case what it needs.
+
+Use cases are imported when first asked for, so that the worker starts with no more than its first turn needs.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from zcode_memory.app.browsing import Browsing
+from zcode_memory.app.conversation import Conversation
+from zcode_memory.app.reading import Reading
+from zcode_memory.app.roots import Roots
+from zcode_memory.app.scope import Scope
+from zcode_memory.job import Job
+from zcode_memory.search.literal import LiteralSearch
+from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.settings import Settings
+from zcode_memory.store.workspaces import Workspaces
+
+if TYPE_CHECKING:
+    from collections.abc import MutableMapping
+
+    from zcode_memory.app.editing import Editing
+    from zcode_memory.app.file_tools import FileTools
+    from zcode_memory.app.importing import Importing
+    from zcode_memory.app.moving import Moving
+    from zcode_memory.app.recall import Recall
+    from zcode_memory.app.repairs import Repairs
+    from zcode_memory.app.revisions import Revisions
+    from zcode_memory.app.tools import Tools
+    from zcode_memory.app.undoing import Undoing
+    from zcode_memory.app.writing import Writing
+    from zcode_memory.doctor.checkup import Doctor
+    from zcode_memory.search.ranking import Ranker
+    from zcode_memory.transfer.plan import Plan
+
+_PLANS_KEPT = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    home: Path
+    root: str = ""
+    share_worktrees: bool = True
+    agent_writes: bool = True
+    watch: bool = True
+
+
+class Application:
+    """What lives as long as the worker."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.settings = Settings(options.home, options.root)
+        self.workspaces = Workspaces(self.settings)
+        self.roots = Roots(self.settings, self.catalog)
+        self.search = LiteralSearch()
+        self.progress: tuple[int, int] | None = None
+        """Done and total of the running import."""
+        self._catalog: Catalog | None = None
+
+    def catalog(self, root: str) -> Catalog:
+        if self._catalog is None or self._catalog.root != root:
+            self._catalog = Catalog(root, self.options.watch)
+        self._catalog.refresh()
+        return self._catalog
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        from zcode_memory.search.ranking import Ranker
+
+        return Ranker()
+
+    @cached_property
+    def doctor(self) -> Doctor:
+        from zcode_memory.doctor.checkup import Doctor
+
+        return Doctor()
+
+    @cached_property
+    def shown_plans(self) -> MutableMapping[str, Plan]:
+        from cachetools import LRUCache
+
+        return LRUCache(_PLANS_KEPT)
+
+
+class UseCases:
+    """For one call, on the root as it is when the call first needs it."""
+
+    def __init__(self, app: Application, job: Job) -> None:
+        self.roots = app.roots
+        self.import_progress = app.progress
+        self._app = app
+        self._job = job
+        self._catalog: Catalog | None = None
+
+    @property
+    def root(self) -> str:
+        return self._opened().root
+
+    def scope_of(self, workspace: str) -> Scope:
+        return Scope.of_workspace(workspace, self._app.options.share_worktrees)
+
+    def browsing(self) -> Browsing:
+        return Browsing(self._opened(), self._app.workspaces, self._app.search, self._job)
+
+    def reading(self) -> Reading:
+        return Reading(self._opened(), self._job)
+
+    def conversation(self) -> Conversation:
+        return Conversation(self._opened(), self._app.workspaces, self._app.options.agent_writes)
+
+    def recall(self) -> Recall:
+        from zcode_memory.app.recall import Recall
+
+        return Recall(self._opened(), self._app.ranker, self._job)
+
+    def tools(self) -> Tools:
+        from zcode_memory.app.tools import Tools
+
+        return Tools(self._opened(), self.editing(), self.recall(), self._app.options.agent_writes)
+
+    def file_tools(self) -> FileTools:
+        from zcode_memory.app.file_tools import FileTools
+
+        return FileTools(self._opened(), self._writing(), self._app.options.agent_writes)
+
+    def editing(self) -> Editing:
+        from zcode_memory.app.editing import Editing
+
+        return Editing(self._opened(), self._writing(), self.revisions(), self._app.workspaces)
+
+    def revisions(self) -> Revisions:
+        from zcode_memory.app.revisions import Revisions
+
+        return Revisions(self._opened(), self._writing().history, self._job)
+
+    def repairs(self) -> Repairs:
+        from zcode_memory.app.repairs import Repairs
+
+        return Repairs(self._opened(), self._writing(), self._app.doctor, self._job)
+
+    def importing(self) -> Importing:
+        from zcode_memory.app.importing import Importing
+
+        app = self._app
+        return Importing(app.settings, self._opened(), self._writing(), app.workspaces, app.shown_plans, self._job)
+
+    def moving(self) -> Moving:
+        from zcode_memory.app.moving import Moving
+
+        return Moving(self._app.settings, self._opened(), self._app.workspaces, self._writing, self.scope_of, self._job)
+
+    def undoing(self) -> Undoing:
+        from zcode_memory.app.undoing import Undoing
+
+        return Undoing(self._app.settings, self._app.workspaces, self._writing, self._job)
+
+    def _opened(self) -> Catalog:
+        if self._catalog is None:
+            self._catalog = self._app.catalog(self._app.settings.root().path)
+        return self._catalog
+
+    def _writing(self, other_root: str | None = None) -> Writing:
+        from zcode_memory.app.writing import Writing
+        from zcode_memory.store.history import History
+
+        catalog = Catalog(other_root, watch=False) if other_root else self._opened()
+        return Writing(catalog, History(self._app.settings, catalog.root), self._job)

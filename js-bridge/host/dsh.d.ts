@@ -67,7 +67,7 @@ export interface Target {
 }
 export type Mutation = (
   target: Target,
-  payload: unknown,
+  payload: Json,
   expected: unknown,
   signal?: AbortSignal,
   policy?: Policy,

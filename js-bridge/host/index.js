@@ -10,7 +10,14 @@ import { WorkerClient } from "./worker-client.js";
 
 export const name = "zcode-memory";
 
-const DEFAULTS = { enabled: true, memoryRoot: "", memoryWriteAllow: true, autoRecall: true, shareWorktrees: true };
+const DEFAULTS = {
+  enabled: true,
+  memoryRoot: "",
+  memoryWriteAllow: true,
+  autoRecall: true,
+  shareWorktrees: true,
+  maskSecrets: true,
+};
 
 /**
  * @param {import("./dsh.js").Context} ctx
@@ -35,6 +42,7 @@ export function apply(ctx, given) {
       ...(config.memoryRoot ? [`--root=${config.memoryRoot}`] : []),
       ...(config.memoryWriteAllow ? [] : ["--no-agent-writes"]),
       ...(config.shareWorktrees ? [] : ["--no-share-worktrees"]),
+      ...(config.maskSecrets ? [] : ["--no-mask-secrets"]),
     ],
   });
   ctx.effect(() => {

@@ -47,6 +47,7 @@ class Options:
     root: str = ""
     share_worktrees: bool = True
     agent_writes: bool = True
+    mask_secrets: bool = True
     watch: bool = True
 
 

@@ -22,6 +22,7 @@ def cli() -> None:
 @root_option
 @shared_flag("--no-share-worktrees", "Give each git worktree its own memory.")
 @shared_flag("--no-agent-writes", "Refuse the agent's writes, as memoryWriteAllow: false does.")
+@shared_flag("--no-mask-secrets", "Let credentials be saved and shown to the model, as maskSecrets: false does.")
 @shared_flag("--no-watch", "Check every file on every call instead of using inotify.")
 def serve() -> None:
     """Answer JSON-RPC 2.0 on stdin and stdout, one message a line."""

@@ -102,6 +102,7 @@ class Session:
             root=self._given.get("root", ""),
             share_worktrees="no_share_worktrees" not in self._given,
             agent_writes="no_agent_writes" not in self._given,
+            mask_secrets="no_mask_secrets" not in self._given,
             watch=watch and "no_watch" not in self._given,
         )
 

@@ -1,0 +1,116 @@
+"""Credentials as people write them in notes, which scanners made for code and logs pass over.
+
+Every repetition that can fail is bounded or possessive, so the time is linear.
+"""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[str, int, int]
+"""A kind, and where its value starts and ends."""
+
+_PROVIDER_KEY = re.compile(r"sk-(?<![A-Za-z0-9_-]sk-)[A-Za-z0-9_-]{20,}")
+# A block that was cut off has no END line, so this reads on for as long as the lines look like a key's.
+_KEY_BLOCK = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:[\s>]++(?:Version|Comment|Proc-Type|DEK-Info): [^\r\n]{0,200}+){0,5}+"
+    r"(?:(?:[\s>]|\\n)*+[A-Za-z0-9+/=]{32,}+)++"
+    r"(?:(?:(?:[\s>]|\\n)++[A-Za-z0-9+/=]++){0,2}+(?:[\s>]|\\n)*+-----END [A-Z0-9 ]{0,40}-----)?"
+)
+
+_PASSWORD_LABELS = "password|passwd|passphrase|passcode|pwd|[_-]pass|密码|密碼|口令|パスワード|비밀번호"
+_KEY_LABELS = "(?:api|access|secret|private|app|auth)[ _-]?key|secret|token|密钥|秘钥|密鑰|令牌"
+_LABEL = re.compile(
+    rf"(?=[psat_密口秘令パ비-])(?:(?P<password>{_PASSWORD_LABELS})|{_KEY_LABELS})"
+    r"(?: (?:for|of) [\w .-]{1,40}?)?[*`\"']{0,3}+"
+    r"(?:[ \t]{0,8}+[:：=](?!=)|(?P<prose> is:?(?= )| ?[是为為][:：]?| (?=`)))(?:\*\*)?+[ \t]{0,40}+",
+    re.IGNORECASE,
+)
+_VALUE = re.compile(
+    r"(?:[`\"'“「]|\*\*)(?P<quoted>(?:(?!\*\*)[^`\"'”」\r\n]){1,200}+)(?:[`\"'”」]|\*\*)"
+    r"|(?P<bare>[!#-&(-_a-~\xc0-\u024f]++)"
+)
+_CLAUSE_END = re.compile(r"[ \t]{0,8}+(?:[\r\n，。；]|\Z)")
+
+_PLACEHOLDER = re.compile(
+    r"xxxx|\*\*\*|\.\.\.|…|example|placeholder|changeme|redacted|(?<![a-z0-9])(?:your[_ -]|x{3}\Z)|[_-]here\Z"
+    r"|\A(?:<|\{|\$[{(]|\[.*\]\Z|%\w+%\Z|\$env:)",
+    re.IGNORECASE,
+)
+_REFERENCE = re.compile(
+    r"""
+      (?:~|\.{1,2}|[A-Za-z]:|\$\w+)[\\/].* | /[A-Z]?[a-z]{2,}(?:/[^+=]*)?  # a path
+    | \.?[a-z_-]+(?:/[a-z0-9_.-]+)+ | \.env.* | [\w.-]+\.(?:json|ya?ml|toml|txt|md|env|pem|key|conf|ini)
+    | [a-z]+://.* | arn:.*                                    # an address
+    | \$?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+ | \$[A-Za-z_]+         # an environment variable
+    | [A-Za-z_]+(?:\.[A-Za-z_]+)+ | [A-Za-z_.]+[(\[](?:[\w"'].*[)\]]|\))?  # code
+    | (?i:(?=.*(?:pass|pwd|secret|token|key|cred))[a-z_-]+(?:[_-]v?\d\d?)?)  # a variable
+    | (?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}) | 0x[0-9a-fA-F]{40}
+    """,
+    re.VERBOSE,
+)
+# What follows "password:" when a note describes one.
+_DESCRIPTION = re.compile(
+    r"[a-z]+ed|optional|mandatory|unknown|hidden|missing|default|random|string|boolean|disabled?|see|same|none"
+    r"|1password|bitwarden|keepass(?:xc)?|lastpass|keychain|bcrypt|scrypt|argon2(?:id)?|pbkdf2|sha-?\d+|base64"
+    r"|\d+-\d+|\d+\+?-?(?:char|digit|bit|byte)[a-z]*|\d{4}-\d\d-\d\d",
+    re.IGNORECASE,
+)
+_LONGEST_REFERENCE = 200
+_SHORTEST_PASSWORD = 6
+
+
+def find(text: str) -> Iterator[Span]:
+    for block in _KEY_BLOCK.finditer(text):
+        yield "private key", *block.span()
+    for key in _PROVIDER_KEY.finditer(text):
+        if _looks_generated(key[0]) and not is_placeholder(key[0]):
+            yield "API key", *key.span()
+    yield from _labelled(text)
+
+
+def is_placeholder(value: str) -> bool:
+    return _PLACEHOLDER.search(value[:_LONGEST_REFERENCE]) is not None
+
+
+def is_reference(value: str) -> bool:
+    """Whether `value` names, locates or describes a secret, as a path or a variable does."""
+    return len(value) <= _LONGEST_REFERENCE and bool(_REFERENCE.fullmatch(value) or _DESCRIPTION.fullmatch(value))
+
+
+def _labelled(text: str) -> Iterator[Span]:
+    at = 0
+    while label := _LABEL.search(text, at):
+        found = _VALUE.match(text, label.end())
+        at = found.end() if found else label.end()
+        if not found:
+            continue
+        value = found["quoted"] or found["bare"].rstrip(".,;:)|")
+        if is_placeholder(value) or is_reference(value):
+            continue
+        start = found.start("quoted" if found["quoted"] else "bare")
+        if label["password"]:
+            stands_alone = bool(found["quoted"] or (not label["prose"] and _CLAUSE_END.match(text, at)))
+            if _looks_like_password(value, stands_alone):
+                yield "password", start, start + len(value)
+        elif " " not in value and _looks_generated(value):
+            yield "key or token", start, start + len(value)
+
+
+def _looks_like_password(value: str, stands_alone: bool) -> bool:
+    """An ordinary word is a password only where no sentence goes on after it."""
+    if len(value) < _SHORTEST_PASSWORD or not re.search("[A-Za-z0-9]", value):
+        return False
+    if " " in value:
+        # A quoted phrase is a passphrase; with an option, a path or a variable in it, it is a command.
+        return not re.search(r" -|[/$_<]", value)
+    return stands_alone or re.search(r"[0-9!@#$%^&*+]|[a-z][A-Z].*[a-z][A-Z]", value[:_LONGEST_REFERENCE]) is not None
+
+
+def _looks_generated(value: str) -> bool:
+    """Whether it has a long part in hex, or one in which case and digits alternate too often for words."""
+    for part in re.findall("[A-Za-z0-9+/]{16,}", value):
+        words = re.findall("[A-Z]?[a-z]+|[A-Z]|[0-9]+", part)
+        if len(words) * 4 > len(part) or re.fullmatch("[0-9a-f]{32,}", part):
+            return True
+    return False

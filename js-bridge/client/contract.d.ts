@@ -38,6 +38,10 @@ export type MarkdownNode =
       href?: string;
       memory?: string;
       start?: number;
+      /**
+       * On an `li` that is a task.
+       */
+      checked?: boolean;
     };
 /**
  * What replaced or removed this text.
@@ -80,7 +84,12 @@ export interface Methods {
     result: Status;
   };
   listProjects: {
-    params: {};
+    params: {
+      /**
+       * Absolute paths of open folders. Their projects get a `workspace` and come first, in this order.
+       */
+      workspaces?: string[];
+    };
     result: {
       memoryRoot: string;
       projects: Project[];

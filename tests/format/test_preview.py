@@ -1,5 +1,7 @@
 import json
+import resource
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,6 +22,61 @@ def test_links_and_citations_lead_to_the_memories_they_mean(worker, folder):
         *(("up", "b.md"), ("s", "部署 说明.md"), ("b", "b.md"), ("alias", "部署 说明.md")),
         *(("none", None), ("out", None), ("w", "https://example.com"), ("[[b]]", None)),
     ]
+
+
+def test_citations_ignore_case_and_headings_and_prefer_a_sibling(worker, folder):
+    body = "[[Deploy]] [[deploy#Steps]] [[b]] [[../b]] [[C#]] [[titled]] [[None]]"
+    put(folder, {"sub/a.md": body, "sub/b.md": "", "b.md": "", "deploy.md": "", "C#.md": memory("C", name="Titled")})
+    [paragraph] = worker("readFile", key=KEY, name="sub/a.md", render=True)["rendered"]["nodes"]
+    found = [node.get("memory") for node in paragraph["children"] if node != " "]
+    assert found == ["deploy.md", "deploy.md", "sub/b.md", "b.md", "C#.md", "C#.md", None]
+
+
+def outline(nodes):
+    """The tree as `tag(children)`, with an address or a task's state after the tag."""
+    return "".join(
+        node
+        if isinstance(node, str)
+        else f"{node['tag']}{node.get('href', node.get('checked', ''))}({outline(node['children'])})"
+        for node in nodes
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("**为什么：**周末，见**「手册」**吧", "p(strong(为什么：)周末，见strong(「手册」)吧)"),
+        ("甲 * 乙 * 丙", "p(甲 * 乙 * 丙)"),
+        ("- [x] done\n- [ ] open", "ul(liTrue(done)liFalse(open))"),
+        ("见https://x.test/a_b?c=1，好", "p(见ahttps://x.test/a_b?c=1(https://x.test/a_b?c=1)，好)"),
+        ("(See http://x.test/a.)", "p((See ahttp://x.test/a(http://x.test/a).))"),
+        ("[http://x.test](http://y.test)", "p(ahttp://y.test(http://x.test))"),
+        ("<!-- a\n\nb -->\nc <!-- d --> `<!-- e -->`", "p(c  code(<!-- e -->))"),
+        ("<!-- a --> **b**\n\n<div>c</div>\n\n<!-- open", "p(strong(b))p(<div>c</div>)p(<!-- open)"),
+    ],
+)
+def test_text_shows_as_its_writer_meant_it(text, shown):
+    assert outline(render(text, "a.md", lambda _: None, lambda _: None)) == shown
+
+
+SWELLING = {
+    "tables": ("|a" * 100 + "|\n" + "|-" * 100 + "|\n" + "b\n" * 600 + "\n") * 60,
+    "references": "[r]: https://x.test/" + "a" * 28_000 + "\n\n" + "[r] " * 17_000,
+    "images": "[r]: " + "a" * 28_000 + ".md\n\n" + "![][r] " * 10_000,
+    "comments": "a <!-- " * 14_000,
+    "addresses": "http://." * 12_000,
+}
+
+
+@pytest.mark.parametrize("kind", SWELLING)
+def test_a_small_text_cannot_swell_the_worker_or_its_reply(start, folder, kind):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (400 << 20,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    put(folder, {"a.md": SWELLING[kind]})
+    rendered = start(preexec_fn=cap)("readFile", key=KEY, name="a.md", render=True)["rendered"]
+    assert len(json.dumps(rendered)) < 3 << 20
 
 
 PIECES = [

@@ -66,6 +66,8 @@ class Examples:
         params = self.success(method)
         source = next((f for f in ("sourceRoot", "sourceDir", "storeRoot") if f in _fields(method)), None)
         match code:
+            case "workspace/relative" if method == "listProjects":
+                return {"workspaces": ["demo"]}
             case "workspace/relative":
                 keep_key = method == "attachProject"
                 params = {field: value for field, value in params.items() if field != "key" or keep_key}

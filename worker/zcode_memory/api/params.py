@@ -67,7 +67,7 @@ class ListImportsParams(Struct, rename="camel", omit_defaults=True, kw_only=True
 
 
 class ListProjectsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    pass
+    workspaces: list[str] = field(default_factory=list)
 
 
 class MemoryForgetArguments(Struct, rename="camel", omit_defaults=True, kw_only=True):

@@ -403,6 +403,7 @@ class MarkdownNodeMarkdownNode(TypedDict):
     href: NotRequired[str]
     memory: NotRequired[str]
     start: NotRequired[int]
+    checked: NotRequired[bool]
 
 
 MarkdownNode: TypeAlias = str | MarkdownNodeMarkdownNode

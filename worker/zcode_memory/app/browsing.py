@@ -9,7 +9,7 @@ from zcode_memory.job import Job
 from zcode_memory.search.literal import Hits, LiteralSearch, needle_of
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.listing import Header, ListedFile, Listing
-from zcode_memory.store.workspaces import Workspaces
+from zcode_memory.store.workspaces import Record, Workspaces
 
 
 class Origin(NamedTuple):
@@ -27,12 +27,22 @@ class Browsing:
     search: LiteralSearch
     job: Job
 
-    def projects(self) -> list[tuple[Listing, Origin | None]]:
+    def projects(self, open_scopes: list[Scope]) -> list[tuple[Listing, Origin | None]]:
+        """Those of the open folders first, in their order; then the newest first."""
+        known = self.workspaces.known()
+        open_folders = {place.key: place.workspace for scope in open_scopes for place in scope.places}
+        for key, workspace in open_folders.items():
+            known[key] = known.get(key, Record())._replace(workspace=workspace)
         origins = {
             key: Origin(workspace, bool(workspace and not os.access(workspace, os.F_OK)), attached_to)
-            for key, (workspace, attached_to) in self.workspaces.known().items()
+            for key, (workspace, attached_to) in known.items()
         }
-        return [(listing, origins.get(listing.key)) for listing in self.catalog.listings(self.job)]
+        ranks = {key: rank for rank, key in enumerate(open_folders)}
+
+        def order(listing: Listing) -> tuple[int, int]:
+            return ranks.get(listing.key, len(ranks)), -listing.files[0].mtime_ms if listing.files else 0
+
+        return [(listing, origins.get(listing.key)) for listing in sorted(self.catalog.listings(self.job), key=order)]
 
     def listings(self, scope: Scope) -> list[Listing]:
         return scope.required_listings(self.catalog)

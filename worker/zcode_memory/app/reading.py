@@ -1,5 +1,7 @@
 """Reading one memory, for a person."""
 
+import posixpath
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -55,16 +57,30 @@ class Reading:
         from zcode_memory.format import preview  # Deferred: only the page needs the parser.
 
         listed = {file.name: file for file in self.catalog.require(opened.ref.key).files}
+        by_folded_name = {_folded(name): name for name in listed}
+        folder = posixpath.dirname(opened.ref.name)
 
         @cache
         def by_frontmatter_name() -> dict[str, str]:
-            return {str(file.header().name): file.name for file in self.job.paced(list(listed.values()))}
+            titles = ((file.header().name, file.name) for file in self.job.paced(list(listed.values())))
+            return {_folded(str(title)): name for title, name in titles if title}
 
         def by_path(path: str) -> str | None:
-            return path if path in listed else None
+            return path if path in listed else by_folded_name.get(_folded(path))
+
+        def by_name(name: str) -> str | None:
+            for path in (posixpath.normpath(posixpath.join(folder, name)), name):
+                if found := by_path(f"{path}.md") or by_path(path):
+                    return found
+            return by_frontmatter_name().get(_folded(name))
 
         def by_citation(cited: str) -> str | None:
-            return by_path(f"{cited}.md") or by_path(cited) or by_frontmatter_name().get(cited)
+            # A `#` usually starts a heading, but `C#` is a name.
+            return by_name(cited) or by_name(cited.rpartition("#")[0].strip())
 
         body = opened.text[opened.header.end :]
         return Rendered(preview.render(body, opened.ref.name, by_path, by_citation), len(body) > preview.MAX_CHARACTERS)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -3,93 +3,125 @@
 import posixpath
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from zcode_memory.format import markdown
+from zcode_memory.format.preview_parser import PARSER
 
 # Parsing cannot pause for a turn, so it is kept short. Real memories reach 59 KB.
 MAX_CHARACTERS = 100_000
+# One long address can be cited thousands of times. Past this total, links are only their text.
+MAX_ADDRESS_CHARACTERS = 500_000
+# Emphasis nests without limit; JSON does not.
+_MAX_DEPTH = 20
 
-Node = str | dict[str, Any]
+Element = dict[str, Any]
+Node = str | Element
 Resolver = Callable[[str], str | None]
 
-_CITATION = re.compile(r"\[\[([^\[\]|\n]{1,200})(?:\|([^\[\]\n]{1,200}))?\]\]")
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
-
-
-def _loose_link(state: StateInline, silent: bool) -> bool:
-    """`[[name]]`, and links whose path has bare spaces."""
-    if found := _CITATION.match(state.src, state.pos, state.posMax):
-        title, meta = found[2] or found[1], {"cites": found[1].strip()}
-    elif (found := markdown.SPACED_LINK.match(state.src, state.pos, state.posMax)) and " " in found[2]:
-        title, meta = found[1], {"href": found[2]}
-    else:
-        return False
-    if not silent:
-        token = state.push("loose_link", "a", 0)
-        token.content, token.meta = title, meta
-    state.pos = found.end()
-    return True
-
-
-_PARSER = MarkdownIt("js-default", {"maxNesting": 20})
-_PARSER.inline.ruler.before("link", "loose_link", _loose_link)
+# ASCII only, since Chinese text follows an address without a space. Closing punctuation is the sentence's.
+_BARE_ADDRESS = re.compile(r"(https?://(?:[\w#$%&+/=@~-]|[.,:;!?*']{1,3}(?=[\w#$%&+/=@~-])|\(\w*\))++)", re.ASCII)
 
 
 def render(body: str, name: str, by_path: Resolver, by_citation: Resolver) -> list[Node]:
     """The resolvers give the file that a path or a `[[name]]` means, if there is one."""
+    builder = _Builder(posixpath.dirname(name), by_path, by_citation)
+    return builder.tree(PARSER.parse(body[:MAX_CHARACTERS], builder.env))
 
-    def link(href: str) -> dict[str, str]:
-        if _WEB.match(href):
-            return {"tag": "a", "href": href}
-        path = markdown.local_file(href, posixpath.dirname(name))
-        return memory_link(path and by_path(path))
 
-    def memory_link(target: str | None) -> dict[str, str]:
-        return {"tag": "a", "memory": target} if target else {"tag": "a"}
+@dataclass(slots=True)
+class _Builder:
+    folder: str
+    by_path: Resolver
+    by_citation: Resolver
+    env: dict[str, Any] = field(default_factory=dict)
+    address_room: int = MAX_ADDRESS_CHARACTERS
 
-    def leaf(token: Token) -> list[Node]:
+    def tree(self, tokens: list[Token]) -> list[Node]:
+        stack: list[list[Node]] = [[]]
+        in_link = False
+        for token in tokens:
+            if token.hidden:
+                continue
+            if token.type in ("link_open", "link_close"):
+                in_link = token.nesting > 0
+            if token.type == "text" and not in_link:
+                stack[-1] += _with_bare_addresses(token.content)
+            elif token.nesting == 0:
+                stack[-1] += self._leaf(token)
+            elif token.nesting < 0:
+                stack.pop()
+            elif len(stack) <= _MAX_DEPTH and (element := self._opening(token)):
+                children: list[Node] = []
+                stack[-1].append({**element, "children": children})
+                stack.append(children)
+            else:
+                stack.append(stack[-1])
+        return stack[0]
+
+    def _opening(self, token: Token) -> Element | None:
+        if token.tag == "a":
+            return self._link(str(token.attrs["href"]))
+        element: Element = {"tag": token.tag}
+        if "start" in token.attrs:
+            element["start"] = token.attrs["start"]
+        if "checked" in token.meta:
+            element["checked"] = token.meta["checked"]
+        return element
+
+    def _leaf(self, token: Token) -> list[Node]:
         match token.type:
             case "inline":
-                return tree(token.children or [])
+                return self.tree(token.children or [])
+            case "loose_link" if "href" in token.meta:
+                return _around(self._link(token.meta["href"]), token.content)
             case "loose_link":
-                meta = token.meta
-                start = link(meta["href"]) if "href" in meta else memory_link(by_citation(meta["cites"]))
-                return [{**start, "children": [token.content]}]
+                return _around(self._memory_link(self.by_citation(token.meta["cites"])), token.content)
             case "image":
-                return [{**link(str(token.attrs["src"])), "children": [token.content or str(token.attrs["src"])]}]
+                address = str(token.attrs["src"])
+                link = self._link(address)
+                return _around(link, token.content or (address if link else ""))
+            case "html_block":
+                # Its comments go. Text after them, or after one that never closes, stays.
+                _, closed, rest = token.content.partition("-->")
+                shown = self.tree(PARSER.parseInline((rest if closed else token.content).strip(), self.env))
+                return [{"tag": "p", "children": shown}] if shown else []
             case "fence" | "code_block" | "code_inline":
                 return [{"tag": "code" if token.type == "code_inline" else "pre", "children": [token.content]}]
             case "softbreak" | "hardbreak" | "hr":
                 return [{"tag": token.tag, "children": []}]
         return [token.content] if token.content else []
 
-    def tree(tokens: list[Token]) -> list[Node]:
-        stack: list[list[Node]] = [[]]
-        for token in tokens:
-            if token.hidden:
-                continue
-            if token.nesting == 0:
-                stack[-1] += leaf(token)
-            elif token.nesting < 0:
-                stack.pop()
-            elif len(stack) > 20:  # Emphasis nests without limit; JSON does not.
-                stack.append(stack[-1])
-            else:
-                start: dict[str, Any] = link(str(token.attrs["href"])) if token.tag == "a" else {"tag": token.tag}
-                children: list[Node] = []
-                stack[-1].append(
-                    {
-                        **start,
-                        **({"start": token.attrs["start"]} if "start" in token.attrs else {}),
-                        "children": children,
-                    }
-                )
-                stack.append(children)
-        return stack[0]
+    def _link(self, href: str) -> Element | None:
+        if not self._has_room_for(href):
+            return None
+        if _WEB.match(href):
+            return {"tag": "a", "href": href}
+        path = markdown.local_file(href, self.folder)
+        return self._memory_link(path and self.by_path(path))
 
-    return tree(_PARSER.parse(body[:MAX_CHARACTERS]))
+    def _memory_link(self, target: str | None) -> Element | None:
+        if not target:
+            return {"tag": "a"}
+        return {"tag": "a", "memory": target} if self._has_room_for(target) else None
+
+    def _has_room_for(self, address: str) -> bool:
+        self.address_room -= len(address)
+        return self.address_room >= 0
+
+
+def _around(link: Element | None, text: str) -> list[Node]:
+    return [{**link, "children": [text]}] if link else [text]
+
+
+def _with_bare_addresses(text: str) -> list[Node]:
+    # With one group in the pattern, every second part is an address.
+    return [
+        {"tag": "a", "href": part, "children": [part]} if position % 2 else part
+        for position, part in enumerate(_BARE_ADDRESS.split(text))
+        if part
+    ]

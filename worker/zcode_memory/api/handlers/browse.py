@@ -30,8 +30,8 @@ def set_root(use: UseCases, given: params.SetRootParams) -> results.Status:
 
 
 def list_projects(use: UseCases, given: params.ListProjectsParams) -> results.ListProjectsResult:
-    projects = [rows.project(listing, origin) for listing, origin in use.browsing().projects()]
-    return {"memoryRoot": use.root, "projects": sorted(projects, key=_NEWEST, reverse=True)}
+    found = use.browsing().projects([use.scope_of(workspace) for workspace in given.workspaces or []])
+    return {"memoryRoot": use.root, "projects": [rows.project(listing, origin) for listing, origin in found]}
 
 
 def list_files(use: UseCases, given: params.ListFilesParams) -> results.ListFilesResult:

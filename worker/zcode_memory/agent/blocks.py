@@ -2,7 +2,7 @@
 
 import re
 
-_MARKER = re.compile(r"<(?=\s*/?\s*(?:project-memory|memory-index|recalled-memories|stored-memory))", re.IGNORECASE)
+_MARKER = re.compile(r"<(?=\s*+/?\s*+(?:project-memory|memory-index|recalled-memories|stored-memory))", re.IGNORECASE)
 _DAY_MS = 86_400_000
 
 

@@ -1,11 +1,15 @@
 """Bytes to text and back."""
 
 import codecs
-import logging
 import re
-from typing import NamedTuple
+import unicodedata
+from collections import defaultdict, deque
+from functools import cached_property
+from typing import Literal, NamedTuple
 
-from bs4 import UnicodeDammit
+import chardet
+
+from zcode_memory.format.encoding_doubt import doubt_about
 
 MAX_TEXT_BYTES = 5 * 1024 * 1024
 
@@ -13,9 +17,14 @@ MAX_TEXT_BYTES = 5 * 1024 * 1024
 JS_WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_LINE_END = re.compile(r"(\r\n?|\n)")
+# A piece runs on over marks and Hangul letters, which may combine with what is before them.
+_PIECE = re.compile(r".{1,128}(?:[^\w\x00-\x7f]|[\u1160-\u11ff\u3131-\u318e\uff9e-\uffdc]){0,64}", re.DOTALL)
+_BOM = "\ufeff"
 
-# It warns about every empty file.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+# Given Latin-1 too, the library would choose it for UTF-8 with a stray byte, since any bytes are valid Latin-1.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030")
 
 
 class Decoded(NamedTuple):
@@ -25,42 +34,87 @@ class Decoded(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.raw.replace("\r\n", "\n") if "\r" in self.raw else self.raw
+        return with_lf(self.raw)
 
     @property
     def newline(self) -> str:
-        return "\r\n" if self.raw.count("\r\n") * 2 > self.raw.count("\n") else "\n"
+        """The commonest line end."""
+        crlf = self.raw.count("\r\n")
+        counts = {"\n": self.raw.count("\n") - crlf, "\r\n": crlf, "\r": self.raw.count("\r") - crlf}
+        return max(counts, key=counts.__getitem__)
 
 
 def decode(data: bytes) -> Decoded:
-    # An empty file from PowerShell is this BOM alone, which is too short for the library to recognise.
-    if data == codecs.BOM_UTF16_LE:
-        return Decoded("", "utf-16le")
-    guess = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
-    return Decoded(guess.unicode_markup or "", guess.original_encoding or "utf-8")
+    """A byte that is not text reads as U+FFFD."""
+    encoding = _encoding_of(data)
+    return Decoded(data.decode(encoding, "replace").removeprefix(_BOM), encoding)
+
+
+def _encoding_of(data: bytes) -> str:
+    """A codec that keeps the BOM, and in which all of `data` is valid but for a cut-off end; or else UTF-8."""
+    name = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8-sig", compat_names=False
+    )["encoding"]
+    if name in ("utf-16", "utf-32"):
+        return name + ("le" if data.startswith(codecs.BOM_LE) else "be")
+    return "gb18030" if name == "gb18030" else "utf-8"
 
 
 class Editable:
     """A file's text, such that whatever an edit does not touch is written back as the same bytes."""
 
     def __init__(self, data: bytes) -> None:
-        self.decoded = decode(data)
-        # Markdown shows a character reference as the character, so a narrow encoding loses nothing.
-        self._errors = "xmlcharrefreplace"
-        encoded = self.decoded.raw.encode(self.decoded.encoding, self._errors)
-        self._bom = data[: max(0, len(data) - len(encoded))]
-        self.damaged = self._bom + encoded != data or len(self._bom) > 4
-        """Some bytes are text in no encoding."""
-        if self.damaged:
-            self._bom, self._errors = b"", "surrogateescape"
-            self.decoded = Decoded(data.decode("utf-8", self._errors), "utf-8")
+        self._data = data
+        encoding = _encoding_of(data)
+        self._errors = "surrogateescape" if encoding == "utf-8" else "replace"
+        decoder = codecs.getincrementaldecoder(encoding)(self._errors)
+        raw = decoder.decode(data, final=encoding == "utf-8")
+        # Half a character of a wider encoding stays last, where it cannot join up with new text.
+        self._cut_off = decoder.getstate()[0]
+        self._bom = _BOM if raw.startswith(_BOM) else ""
+        self.decoded = Decoded(raw.removeprefix(_BOM), encoding)
+        """A stray byte in UTF-8 is a lone surrogate here, which `encode` turns back."""
+        self.damaged = bool(self._cut_off or _STRAY_BYTE.search(raw))
+        """Some bytes are not text in this encoding."""
 
     def encode(self, raw: str) -> bytes:
-        return self._bom + raw.encode(self.decoded.encoding, self._errors)
+        return (self._bom + raw).encode(self.decoded.encoding, self._errors) + self._cut_off
 
     def as_stored(self, text: str) -> str:
         """`text` as it will read back from this file."""
         return text.encode(self.decoded.encoding, self._errors).decode(self.decoded.encoding, "replace")
+
+    @cached_property
+    def doubt(self) -> str | None:
+        """Why this reading cannot be trusted, as a clause without a full stop. It may cost a second detection."""
+        return doubt_about(self._data, self.decoded.encoding)
+
+
+def encode_over(text: str, old: bytes | None) -> bytes:
+    """UTF-8, with the line ends of `old` unless `text` has its own. Unchanged lines keep their stray bytes."""
+    if not old:
+        return text.encode()
+    file = Editable(old)
+    if "\r" not in text:
+        text = text.replace("\n", file.decoded.newline)
+    if not file.damaged or file.decoded.encoding != "utf-8":
+        return text.encode()
+    stored: defaultdict[str, deque[str]] = defaultdict(deque)
+    for line in filter(_STRAY_BYTE.search, file.decoded.text.split("\n")):
+        stored[file.as_stored(line)].append(line)
+    parts = [stored[part].popleft() if stored.get(part) else part for part in _LINE_END.split(text)]
+    return file.encode("".join(parts))
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def normalized(text: str, form: Literal["NFC", "NFD", "NFKC", "NFKD"]) -> str:
+    """`unicodedata.normalize`, piece by piece, since it sorts a run of combining marks in quadratic time."""
+    if text.isascii():
+        return text
+    return "".join([unicodedata.normalize(form, piece) for piece in _PIECE.findall(text)])
 
 
 def well_formed(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import bisect
 import heapq
-import unicodedata
 from collections.abc import Iterable
 from itertools import compress, repeat
 from operator import attrgetter, or_
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import stringzilla
 from cachetools import LRUCache
 
-from zcode_memory.format.text import decode
+from zcode_memory.format.text import decode, normalized
 from zcode_memory.job import Job
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile, Listing
@@ -49,7 +48,7 @@ class _Originals(NamedTuple):
 
 
 def _plain(text: str) -> bytes:
-    return unicodedata.normalize("NFC", text).encode()
+    return normalized(text, "NFC").encode()
 
 
 def _fold(plain: bytes) -> bytes:

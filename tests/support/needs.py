@@ -2,8 +2,19 @@
 
 import os
 import shutil
+import sys
 
 import pytest
+
+WINDOWS = sys.platform == "win32"
+
+
+def posix(what):
+    """Marks a test that needs `what`, which Windows, or Windows under Wine, does not have."""
+    return pytest.mark.skipif(WINDOWS, reason=f"needs {what}")
+
+
+windows_only = pytest.mark.skipif(not WINDOWS, reason="is about Windows; .ci/wine runs it")
 
 
 def need(present, what):

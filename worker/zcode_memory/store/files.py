@@ -5,6 +5,8 @@ import errno
 import os
 import stat
 import sys
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,11 @@ MAX_READ_BYTES = 64 * 1024 * 1024
 # Opening a FIFO must not wait for a writer.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+
+STAGING_GLOB = ".dsh-zcode-memory*.tmp"
+# Windows refuses to replace a file that an editor, an indexer or a virus scanner has open. dsh waits as long.
+_RETRY_SECONDS = (0.02, 0.04, 0.08, 0.16, 0.2, 0.2, 0.2, 0.2) if sys.platform == "win32" else ()
+_JUNCTION_TAG = 0xA0000003
 
 
 class Contents(NamedTuple):
@@ -48,32 +55,47 @@ def read_bytes(path: str | Path, limit: int = MAX_READ_BYTES) -> bytes | None:
     return contents.data if contents else None
 
 
-def stage(staging: Path, data: bytes, mode: int = 0o600, mtime_ns: int | None = None) -> None:
-    """Put `data` on disk under a temporary name, ready for `os.replace`."""
-    staging.unlink(missing_ok=True)
+@contextlib.contextmanager
+def staged(
+    folder: Path, data: bytes, mode: int = 0o600, owner: os.stat_result | None = None, mtime_ns: int | None = None
+) -> Iterator[Path]:
+    """`data` on disk, ready for `put_in_place`. The name is this writer's own, even if a lock has failed."""
+    staging = folder / STAGING_GLOB.replace("*", f".{os.urandom(8).hex()}")
     try:
-        with staging.open("xb") as file:
-            # FAT and some shares have no modes.
-            with contextlib.suppress(PermissionError):
-                staging.chmod(stat.S_IMODE(mode) & 0o777 | stat.S_IWUSR)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if mtime_ns is not None:
-            os.utime(staging, ns=(mtime_ns, mtime_ns))
-    except OSError as error:
-        staging.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(staging.parent)) from None
+        try:
+            _write_new(staging, data, mode, owner)
+            if mtime_ns is not None:
+                os.utime(staging, ns=(mtime_ns, mtime_ns))
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(folder)) from None
+        yield staging
+    finally:
+        with contextlib.suppress(OSError):
+            remove(staging)
+
+
+def put_in_place(staging: Path, path: Path, check: Callable[[], None] = lambda: None) -> None:
+    """`check` runs before each try, since whoever has the file open may be writing it."""
+    _when_free(path, check, lambda: os.replace(staging, path))
+
+
+def remove(path: Path, check: Callable[[], None] = lambda: None) -> None:
+    _when_free(path, check, path.unlink)
 
 
 def replace(path: Path, data: bytes, mode: int = 0o600) -> None:
-    """Atomically write a file outside the root. The root's files go through the writer."""
+    """Atomically write a file outside the root; `mode` is for a new one. The root's files go through the writer."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    staging = path.with_name(f".{os.getpid()}.tmp")
-    stage(staging, data, mode)
-    staging.replace(path)
+    old = path.stat() if path.exists() else None
+    with staged(path.parent, data, old.st_mode if old else mode_of_copy(mode), old) as staging:
+        put_in_place(staging, path)
     sync_folder(path.parent)
+
+
+def mode_of_copy(mode: int) -> int:
+    """A copy is ours: we may write it, and it runs with nobody's rights."""
+    return mode & 0o777 | stat.S_IWUSR
 
 
 def sync_folder(folder: Path) -> None:
@@ -82,11 +104,68 @@ def sync_folder(folder: Path) -> None:
         with contextlib.suppress(OSError):
             descriptor = os.open(folder, os.O_RDONLY)
             try:
-                os.fsync(descriptor)
+                flush(descriptor)
             finally:
                 os.close(descriptor)
+
+
+def flush(descriptor: int) -> None:
+    """On macOS, `fsync` stops at the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with contextlib.suppress(OSError):  # Network shares have only `fsync`.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def is_link(path: str | Path) -> bool:
+    """Also for a Windows junction, which Python takes for a plain folder."""
+    try:
+        info = os.lstat(path)
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISLNK(info.st_mode) or getattr(info, "st_reparse_tag", 0) == _JUNCTION_TAG
 
 
 def is_inside(path: str | Path, folder: str | Path) -> bool:
     """After following links."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
+def _write_new(path: Path, data: bytes, mode: int, owner: os.stat_result | None) -> None:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+        file.flush()
+        if owner and sys.platform != "win32":
+            # One at a time: a member may keep the group, while only root may keep another owner.
+            for user, group in ((-1, owner.st_gid), (owner.st_uid, -1)):
+                with contextlib.suppress(OSError):
+                    os.fchown(file.fileno(), user, group)
+        # Last, because writing and a new owner both clear setgid. FAT and some shares have no modes.
+        with contextlib.suppress(OSError):
+            path.chmod(stat.S_IMODE(mode))
+        flush(file.fileno())
+
+
+def _when_free(path: Path, check: Callable[[], None], change: Callable[[], None]) -> None:
+    def attempt() -> None:
+        check()
+        if sys.platform != "win32" or os.access(path, os.W_OK) or not path.exists():
+            change()
+            return
+        # Windows neither replaces nor removes a read-only file.
+        path.chmod(stat.S_IWRITE)
+        try:
+            change()
+        except OSError:
+            path.chmod(stat.S_IREAD)
+            raise
+
+    for seconds in _RETRY_SECONDS:
+        try:
+            return attempt()
+        except PermissionError:
+            time.sleep(seconds)
+    return attempt()

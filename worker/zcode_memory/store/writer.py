@@ -11,9 +11,6 @@ from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
 
-# One name will do under the lock, and the next write clears what a killed worker left.
-STAGING = ".dsh-zcode-memory.tmp"
-
 
 class Writer:
     """The caller holds the write lock."""
@@ -21,6 +18,7 @@ class Writer:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._touched: set[Path] = set()
+        self._swept: set[Path] = set()
 
     def sync(self) -> None:
         while self._touched:
@@ -31,7 +29,7 @@ class Writer:
         folder = path = self._catalog.memory_dir(ref.key)
         for part in ref.name.split("/"):
             path = path / part
-            if os.path.islink(path):
+            if files.is_link(path):
                 message = f"{path.relative_to(folder)} is a link, so it is not written."
                 raise CodedError(ErrorCode.FILE_INVALID_NAME, message)
         if os.path.lexists(path) and not os.path.isfile(path):
@@ -42,27 +40,31 @@ class Writer:
         """Replace `over` (None: nothing) with `data`. `like` gives the mode and mtime of a copy."""
         path = self.path(ref)
         path.parent.mkdir(parents=True, exist_ok=True)
-        staging = path.with_name(STAGING)
-        mode = path.stat().st_mode if path.exists() else like.st_mode if like else 0o600
-        files.stage(staging, data, mode, like.st_mtime_ns if like else None)
-        try:
+        self._sweep(path.parent)
+        old = path.stat() if path.exists() else None
+        mode = old.st_mode if old else files.mode_of_copy(like.st_mode) if like else 0o600
+        with files.staged(path.parent, data, mode, old, like.st_mtime_ns if like else None) as staging:
             # Editors take no lock, so look again after the slow part.
-            self._expect(path, ref.name, over)
-            staging.replace(path)
-        finally:
-            staging.unlink(missing_ok=True)
+            files.put_in_place(staging, path, lambda: self._expect(path, ref.name, over))
         self._touched.add(path.parent)
 
     def remove(self, ref: MemoryRef, over: bytes) -> None:
         path = self.path(ref)
-        self._expect(path, ref.name, over)
-        path.unlink()
+        files.remove(path, lambda: self._expect(path, ref.name, over))
         self._touched.add(path.parent)
 
     def clear_staging(self, ref: MemoryRef) -> None:
         """Remove what a killed write of this file left."""
         with contextlib.suppress(OSError, CodedError):
-            self.path(ref).with_name(STAGING).unlink(missing_ok=True)
+            self._sweep(self.path(ref).parent)
+
+    def _sweep(self, folder: Path) -> None:
+        """Under the lock, a staged file is a killed worker's. One that lost its lock fails at its rename."""
+        if folder not in self._swept:
+            self._swept.add(folder)
+            for leftover in list(folder.glob(files.STAGING_GLOB)):
+                with contextlib.suppress(OSError):
+                    files.remove(leftover)
 
     @staticmethod
     def _expect(path: Path, name: str, expected: bytes | None) -> None:

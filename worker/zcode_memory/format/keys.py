@@ -1,7 +1,6 @@
 """ZCode's project key: `<slug>-<hash of the folder's path>`."""
 
 import hashlib
-import ntpath
 import posixpath
 import re
 import sys
@@ -11,6 +10,9 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format.text import JS_WHITESPACE, well_formed
 
 THIS_PLATFORM = Platform.WIN32 if sys.platform == "win32" else Platform.POSIX
+
+# As Node reads them: any run of separators may stand between a server and its share.
+_WINDOWS_ROOT = re.compile(r"(?P<drive>[A-Za-z]:)\\|\\\\(?P<server>[^\\]+)\\+(?P<share>[^\\]+)")
 
 
 def project_key(path: str, identity: str = "", platform: Platform = THIS_PLATFORM) -> str:
@@ -37,13 +39,13 @@ def _resolve_posix(path: str) -> tuple[str, str]:
 
 
 def _resolve_windows(path: str) -> tuple[str, str]:
-    drive, rest = ntpath.splitdrive(path.replace("/", "\\"))
-    if not (drive.startswith("\\\\") or (drive and rest.startswith("\\"))) or "\0" in path:
+    root = _WINDOWS_ROOT.match(path.replace("/", "\\"))
+    if root is None or "\0" in path:
         raise _relative(path)
+    drive = root["drive"] or f"\\\\{root['server']}\\{root['share']}"
     # Node keeps the backslash of a share's root, which ntpath.normpath drops.
-    below = posixpath.normpath("/" + rest.replace("\\", "/").lstrip("/")).replace("/", "\\")
-    share = drive.rpartition("\\")[2] if drive.startswith("\\\\") else ""
-    return (drive + below).lower(), below.rpartition("\\")[2] or share
+    below = posixpath.normpath("/" + path[root.end() :].replace("\\", "/").lstrip("/")).replace("/", "\\")
+    return (drive + below).lower(), below.rpartition("\\")[2] or root["share"] or ""
 
 
 def _relative(path: str) -> CodedError:

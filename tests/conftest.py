@@ -4,7 +4,6 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.dsh import Web, new_site
 from tests.support.stores import folder_of
 from tests.support.worker import COMMAND, Worker, clean_environment
 
@@ -70,12 +69,16 @@ def cli(tmp_path, home):
 
 @pytest.fixture
 def site():
+    from tests.support.dsh import new_site  # Here, since there is no dsh under Wine.
+
     with new_site() as site:
         yield site
 
 
 @pytest.fixture
 def web(site):
+    from tests.support.dsh import Web
+
     server = Web(site)
     yield server
     server.close()

@@ -638,7 +638,7 @@ export interface Status {
   defaultRoot: string;
   dshHome: string;
   /**
-   * Where ZCode keeps its store; null when ZCode's own config cannot be read.
+   * Where ZCode keeps its store.
    */
   zcodeRoot: string | null;
   zcodeRootExists: boolean;
@@ -670,7 +670,7 @@ export interface Project {
    */
   attachedTo?: string;
   /**
-   * Why a part of the project could not be listed.
+   * Why the project, or a part of it, could not be listed, and the cure.
    */
   unreadable?: string;
 }

@@ -97,8 +97,8 @@ def test_a_broken_manifest_is_named_and_kept(cli, home):
 
 
 def test_doctor_checks_dsh_the_bundle_and_the_interpreter(cli, home):
-    def failing(code):
-        checks = json.loads(cli("doctor", "--json", code=code, **NO_NODE).stdout)["installation"]
+    def failing(code, *options):
+        checks = json.loads(cli("doctor", "--json", *options, code=code, **NO_NODE).stdout)["installation"]
         return [check["check"] for check in checks if not check["ok"]]
 
     assert failing(1) == ["bundle", "interpreter"]
@@ -107,7 +107,8 @@ def test_doctor_checks_dsh_the_bundle_and_the_interpreter(cli, home):
     put(home / "profiles/web/node_modules" / NAME, {"worker.json": '{"python": "/nonexistent"}'})
     assert failing(1) == ["interpreter"]
     put(home / "profiles/web", {"cordis.patch.yml": "- id: zcode-memory\n  config: {memoryRoot: ~/notes, x: !!js y}"})
-    assert failing(1) == ["interpreter", "root"]
+    assert failing(1) == ["interpreter"]
+    assert failing(1, "--root", home / "other") == ["interpreter", "root"]
 
 
 def test_it_survives_a_later_dsh_plugin_add(site):

@@ -77,6 +77,10 @@ class Examples:
                 return params | {"name": "big.md"}
             case "file/too-large" if method == "readRevision":
                 return params | {"revision": self._deleted("big.md", HUGE)}
+            case "project/invalid-key" if "key" not in _fields(method):
+                folder_of(self.root).rename(self.top / "outside")
+                folder_of(self.root).symlink_to(self.top / "outside")
+                return params | ({"prompt": "When do releases ship?"} if method == "recallForPrompt" else {})
             case "import/unreadable":
                 return params | {source: f"{self.source}/day.md"}
             case "import/incomplete":

@@ -6,6 +6,8 @@ from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
+OVERFLOW = {"type": "invalid_request_error", "message": "This model's maximum context length is exceeded."}
+
 
 def tool(tool_name, /, **arguments):
     return {"tool": tool_name, "arguments": arguments}
@@ -28,7 +30,7 @@ def tool_results(request):
 
 
 class Model:
-    """Each step of `script` is a text, a `tool(...)`, or a function of the request that gives one."""
+    """Each step of `script` is a text, a `tool(...)`, OVERFLOW, or a function of the request that gives one."""
 
     def __init__(self):
         self.script = deque()
@@ -41,11 +43,17 @@ class Model:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-                events = model._events(model._answer(request, self.headers))
+                answer = model._answer(request, self.headers)
+                if answer is OVERFLOW:
+                    self.send_response(400)
+                    self.send_header("content-type", "application/json")
+                    self.end_headers()
+                    self.wfile.write(json.dumps({"type": "error", "error": answer}).encode())
+                    return
                 self.send_response(200)
                 self.send_header("content-type", "text/event-stream")
                 self.end_headers()
-                for kind, data in events:
+                for kind, data in model._events(answer):
                     self.wfile.write(f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n".encode())
 
             def log_message(self, *_):

@@ -3,8 +3,10 @@
 import os
 import subprocess
 
-KEY = "demo-33035cf18bb3e55e"
-WORKSPACE = "/srv/work/demo"
+from zcode_memory.format.keys import project_key
+
+WORKSPACE = os.path.abspath("/srv/work/demo")
+KEY = project_key(WORKSPACE)
 
 
 def memory(description, body="Body.", kind="project", name="note"):

@@ -1,5 +1,6 @@
 """The `zcode-memory` command."""
 
+import io
 import logging
 import os
 import sys
@@ -8,10 +9,20 @@ import sys
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         _restart_in_utf8_mode()
+    if sys.platform == "win32":
+        _use_utf8_in_pipes()
     from zcode_memory.cli.main import cli
 
     logging.basicConfig(format="zcode-memory: %(levelname)s: %(message)s")  # To stderr.
-    cli(prog_name="zcode-memory")
+    # On Windows, click would expand variables and globs in every argument, a memory's text included.
+    cli(prog_name="zcode-memory", windows_expand_args=False)
+
+
+def _use_utf8_in_pipes() -> None:
+    """Windows gives a pipe the ANSI code page, which cannot hold most text. Its console is in UTF-8 already."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def _restart_in_utf8_mode() -> None:

@@ -11,7 +11,7 @@ from zcode_memory.errors import CodedError
 from zcode_memory.store import layout
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.settings import Root, Settings
-from zcode_memory.transfer.sources import zcode_root
+from zcode_memory.transfer.sources import default_zcode_root
 
 
 class Whereabouts(NamedTuple):
@@ -19,7 +19,7 @@ class Whereabouts(NamedTuple):
     real_root: str
     default_root: str
     home: Path
-    zcode_root: str | None
+    zcode_root: str
     zcode_has_store: bool
 
 
@@ -30,7 +30,7 @@ class Roots:
 
     def whereabouts(self) -> Whereabouts:
         root, zcode = self._checked(), self.zcode_root()
-        has_store = zcode is not None and layout.is_store(zcode)
+        has_store = layout.is_store(zcode)
         real = os.path.realpath(root.path)
         return Whereabouts(root, real, self.settings.default_root, self.settings.home, zcode, has_store)
 
@@ -41,14 +41,11 @@ class Roots:
     def create(self) -> None:
         # A bad root is reported by each call that needs it; the worker must stay up so that it can be mended.
         with contextlib.suppress(CodedError, OSError):
-            os.makedirs(self._checked().path, exist_ok=True)
+            self.settings.keep_root()
 
     @staticmethod
-    def zcode_root() -> str | None:
-        try:
-            return zcode_root(None)
-        except CodedError:
-            return None
+    def zcode_root() -> str:
+        return default_zcode_root()
 
     def _checked(self) -> Root:
         root = self.settings.root()

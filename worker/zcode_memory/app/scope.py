@@ -1,5 +1,6 @@
 """Which projects a call is about."""
 
+import os
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -18,6 +19,8 @@ class Label(StrEnum):
 
     PROJECT = "project"
     WORKTREE = "worktree"
+    SYMLINK = "symlink"
+    """What was saved under the key of a link to the folder, as ZCode would."""
 
 
 class Place(NamedTuple):
@@ -40,11 +43,18 @@ class Scope:
 
     @classmethod
     def of_workspace(cls, workspace: str, share_worktrees: bool) -> "Scope":
-        key = project_key(workspace)
-        main = main_checkout(workspace) if share_worktrees else None
+        """By the folder's real path, as dsh takes it."""
+        typed_key = project_key(workspace)
+        real = real_folder(workspace)
+        key = project_key(real)
+        main = main_checkout(real) if share_worktrees else None
         if main is None or project_key(main) == key:
-            return cls(Place(key, Label.PROJECT, workspace))
-        return cls(Place(project_key(main), Label.PROJECT, main), (Place(key, Label.WORKTREE, workspace),))
+            places = [Place(key, Label.PROJECT, real)]
+        else:
+            places = [Place(project_key(main), Label.PROJECT, main), Place(key, Label.WORKTREE, real)]
+        if all(place.key != typed_key for place in places):
+            places.append(Place(typed_key, Label.SYMLINK))
+        return cls(places[0], tuple(places[1:]))
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -83,3 +93,10 @@ class Scope:
             return ref.name
         label = next(place.label for place in self.places if place.key == ref.key)
         return f"{label}:{ref.name}"
+
+
+def real_folder(workspace: str) -> str:
+    try:
+        return os.path.realpath(workspace)
+    except ValueError:  # No folder has such a name, but it still has a key.
+        return workspace

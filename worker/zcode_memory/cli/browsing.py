@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -34,6 +35,9 @@ def projects() -> None:
             for p in value["projects"]
         ]
         print_table(("Key", "Files", "Size", "Changed", "Folder"), rows, f"No projects in {value['memoryRoot']}.")
+        for project in value["projects"]:
+            if "unreadable" in project:
+                say(f"{project['key']}: {project['unreadable']}.", err=True)
 
     session = Session()
     session.show(session.call(params.ListProjectsParams()), table)
@@ -116,9 +120,8 @@ def recall(query: str, limit: int, auto: bool) -> None:
 def context() -> None:
     """Print what the model is given when a conversation starts."""
     session = Session()
-    session.show(
-        session.call(params.ContextParams(workspace=session.workspace)), lambda value: print_text(value["text"] + "\n")
-    )
+    given = params.ContextParams(workspace=os.path.realpath(session.workspace))
+    session.show(session.call(given), lambda value: print_text(value["text"] + "\n"))
 
 
 @commands.command()
@@ -132,7 +135,10 @@ def key(path: str, identity: str | None, platform: Platform | None) -> None:
     """Print the key that ZCode gives a folder."""
     given = params.ProjectKeyParams(path=path if platform else absolute(path), identity=identity, platform=platform)
     session = Session()
-    session.show(session.call(given), lambda value: say(value["key"]))
+    found = session.call(given)
+    session.show(found, lambda value: say(value["key"]))
+    if not (identity or platform) and (saved_to := session.conversation_key(given.path)) != found["key"]:
+        say(f"Conversations in this folder save to {saved_to}.", err=True)
 
 
 @commands.command()

@@ -24,11 +24,19 @@ def cli() -> None:
 @shared_flag("--no-agent-writes", "Refuse the agent's writes, as memoryWriteAllow: false does.")
 @shared_flag("--no-mask-secrets", "Let credentials be saved and shown to the model, as maskSecrets: false does.")
 @shared_flag("--no-watch", "Check every file on every call instead of using inotify.")
-def serve() -> None:
+@click.option("--profile", metavar="NAME", help="The dsh profile that these options come from; the plugin sets it.")
+def serve(profile: str | None) -> None:
     """Answer JSON-RPC 2.0 on stdin and stdout, one message a line."""
     from zcode_memory.rpc import server
 
-    server.serve(Session().options(watch=True))
+    options = Session().options(watch=True)
+    if profile:
+        from zcode_memory.host.config import Config
+
+        Config(options.home, profile).note_evaluated(
+            {"memoryRoot": options.root, "shareWorktrees": options.share_worktrees, "maskSecrets": options.mask_secrets}
+        )
+    server.serve(options)
 
 
 @cli.command()

@@ -29,6 +29,16 @@ _HINTS = {
         "Each folder is its own project. `projects` lists them; after a rename, `attach` the old one."
     ),
 }
+# Those that can be the first to write. Other commands leave a missing root missing.
+_NEED_A_ROOT = {
+    "saveMemory",
+    "writeFile",
+    "restore",
+    "runTool",
+    "importZcodeExecute",
+    "importProject",
+    "adoptZcodeStore",
+}
 
 
 def _shared(*names: str, **settings: Any) -> Callable[[F], F]:
@@ -110,7 +120,13 @@ class Session:
     def workspace(self) -> str:
         if "key" in self._given:
             raise click.UsageError("This needs the project's folder (--workspace), not its key.")
-        return absolute(self._given.get("workspace", "."))
+        return self._workspace
+
+    def conversation_key(self, folder: str) -> str:
+        """Where a conversation in that folder saves."""
+        from zcode_memory.app.scope import Scope
+
+        return Scope.of_workspace(folder, self._app.options.share_worktrees).saves_to.key
 
     @property
     def project(self) -> ProjectParams:
@@ -124,6 +140,8 @@ class Session:
 
         job = Job()
         job.start(on_progress=self._on_progress)
+        if method in _NEED_A_ROOT and not (isinstance(params, dict) and params.get("dryRun")):
+            self._app.roots.create()
         try:
             return run(self._app, method, params, job)
         except CodedError as error:
@@ -149,8 +167,18 @@ class Session:
     @cached_property
     def _app(self) -> "Application":
         from zcode_memory.app.wiring import Application
+        from zcode_memory.cli.configured import with_config
 
-        return Application(self.options())
+        try:
+            return Application(with_config(self.options()))
+        except CodedError as error:
+            raise CommandError(error) from None
+
+    @cached_property
+    def _workspace(self) -> str:
+        from zcode_memory.cli.linked_folders import folder_to_use
+
+        return folder_to_use(self._app, absolute(self._given.get("workspace", ".")))
 
     def _call(self, given: msgspec.Struct) -> Any:
         """Through the contract's checks, like any other caller."""

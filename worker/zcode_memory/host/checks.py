@@ -1,20 +1,19 @@
 """Whether the plugin would load: dsh's version, the bundle, the interpreter and the root."""
 
+import os
 import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
 from zcode_memory import __version__
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.host import bundle
+from zcode_memory.host.config import Config
 from zcode_memory.host.dsh import find_dsh, require_dsh
 from zcode_memory.host.profile import DESKTOP, Profile
-from zcode_memory.store import files
 from zcode_memory.store.settings import read_json, typed_path
 
 
@@ -38,7 +37,7 @@ def check_installation(home: Path, profile_name: str, dsh_program: str | None, r
         _run("dsh", dsh_version, ""),
         _run("bundle", lambda: _bundle(profile), cure),
         _run("interpreter", lambda: _interpreter(profile), cure),
-        _run("root", lambda: _same_root(profile, root), ""),
+        _run("root", lambda: _same_root(Config(home, profile_name), root), ""),
     ]
 
 
@@ -50,7 +49,7 @@ def is_working(profile: Profile) -> bool:
 def _run(name: str, check: Callable[[], str], cure: str) -> InstallCheck:
     try:
         return InstallCheck(name, True, check())
-    except (CodedError, OSError, ValueError, subprocess.SubprocessError, yaml.YAMLError) as error:
+    except (CodedError, OSError, ValueError, subprocess.SubprocessError) as error:
         return InstallCheck(name, False, f"{describe(error).rstrip('.')}.{cure}")
 
 
@@ -66,18 +65,18 @@ def _interpreter(profile: Profile) -> str:
     python = read_json(profile.installed / bundle.INTERPRETER_FILE).get("python")
     if not isinstance(python, str):
         raise ValueError("No interpreter is recorded")
-    done = subprocess.run([python, "-P", "-m", "zcode_memory", "--version"], capture_output=True, timeout=60)
+    # As the bridge starts it.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    command = [python, "-P", "-m", "zcode_memory", "--version"]
+    done = subprocess.run(command, env=environment, capture_output=True, timeout=60)
     if done.stdout.split()[-1:] != [__version__.encode()]:
         raise ValueError(f"{python} does not run release {__version__} of the worker")
     return python
 
 
-def _same_root(profile: Profile, root: str) -> str:
-    """The command line does not load dsh's config, so a root pinned there needs --root here."""
-    patch = profile.folder / "cordis.patch.yml"
-    for row in yaml.load(files.read_bytes(patch) or b"", yaml.BaseLoader) or ():
-        match row:
-            case {"id": "zcode-memory", "config": {"memoryRoot": str(pinned)}} if pinned.strip():
-                if typed_path(pinned, ErrorCode.ROOT_INVALID) != root:
-                    raise ValueError(f"{patch} pins dsh's root to {pinned}. Pass that as --root to these commands")
+def _same_root(config: Config, root: str) -> str:
+    """They differ with --root, and when commands follow another profile."""
+    pinned = config.get("memoryRoot", "").strip()
+    if pinned and typed_path(pinned, ErrorCode.ROOT_INVALID) != root:
+        raise ValueError(f"This profile's memoryRoot is {pinned}, but these commands use {root}")
     return root

@@ -2,8 +2,8 @@
 
 import importlib.util
 import os
-import shutil
 import subprocess
+import sys
 import sysconfig
 from dataclasses import dataclass
 from importlib import import_module
@@ -68,13 +68,11 @@ class Dsh:
 def find_dsh(home: Path, given: str | None) -> Dsh | None:
     """The user's own dsh comes before the wheel, even when our environment's scripts are first on PATH."""
     if given:
-        if not (program := shutil.which(os.path.expanduser(given))):
+        if not (program := _which(os.path.expanduser(given))):
             raise CodedError(ErrorCode.DSH_NOT_FOUND, f"{given} is not a program.")
-        return Dsh(os.path.abspath(program), home)
-    ours = os.path.realpath(sysconfig.get_path("scripts"))
-    folders = sorted(os.get_exec_path(), key=lambda folder: os.path.realpath(folder) == ours)
-    if program := shutil.which("dsh", path=os.pathsep.join(folders)):
-        return Dsh(os.path.abspath(program), home)
+        return Dsh(program, home)
+    if program := _which("dsh"):
+        return Dsh(program, home)
     if importlib.util.find_spec(_WHEEL_PACKAGE):
         return Dsh(str(import_module(_WHEEL_PACKAGE).bundled_runtime_path()), home)
     return None
@@ -88,3 +86,18 @@ def require_dsh(home: Path, given: str | None) -> Dsh:
         "There is no dsh on PATH. Name it with --dsh, or install this package with its dsh extra: "
         'uv tool install ".[dsh]" in the clone.',
     )
+
+
+def _which(name: str) -> str | None:
+    """Not `shutil.which`, which on Windows looks first in the current folder. That may be anyone's repository."""
+    if os.path.dirname(name):
+        paths = [os.path.abspath(name)]
+    else:
+        ours = os.path.realpath(sysconfig.get_path("scripts"))
+        folders = sorted(filter(os.path.isabs, os.get_exec_path()), key=lambda folder: os.path.realpath(folder) == ours)
+        paths = [os.path.join(folder, name) for folder in folders]
+    if sys.platform == "win32":
+        suffixes = tuple(filter(None, os.environ.get("PATHEXT", ".EXE;.CMD").lower().split(";")))
+        if not name.lower().endswith(suffixes):
+            paths = [path + suffix for path in paths for suffix in suffixes]
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)

@@ -18,7 +18,8 @@ PASSAGE_UNITS = 3
 _QUERY_END_CHARACTERS = 2000
 _QUERY_TERMS = 48
 _CANDIDATES = 30
-_INDEXED_PROJECTS = 8
+# An index takes about three times its text, up to its cache, beside what an empty one takes.
+_ALL_INDEXES_BYTES, _FULL_INDEX_BYTES, _EMPTY_INDEX_BYTES = 160 << 20, 20 << 20, 1 << 20
 _K1, _B = 1.2, 0.4
 _TITLE_WEIGHT = 3
 _PASSAGE_WEIGHT = 0.8
@@ -54,7 +55,7 @@ class Match(NamedTuple):
 
 class Ranker:
     def __init__(self) -> None:
-        self._indexes: LRUCache[str, TermIndex] = LRUCache(_INDEXED_PROJECTS)
+        self._indexes: LRUCache[str, tuple[TermIndex, int]] = LRUCache(_ALL_INDEXES_BYTES, lambda kept: kept[1])
 
     def rank(self, listings: list[Listing], query: str, limit: int, auto: bool, job: Job) -> list[Match]:
         # The request is at one end of a prompt with a pasted log.
@@ -75,12 +76,11 @@ class Ranker:
 
     def _index(self, listing: Listing, job: Job) -> TermIndex:
         # Taken out while it syncs: a call that runs at one of the pauses must not find it half done.
-        index = self._indexes.pop(listing.folder, None)
-        index = TermIndex() if index is None else index
+        index = self._indexes.pop(listing.folder)[0] if listing.folder in self._indexes else TermIndex()
         try:
             index.sync(listing, job)
         finally:
-            self._indexes[listing.folder] = index
+            self._indexes[listing.folder] = index, min(_EMPTY_INDEX_BYTES + 3 * listing.total_bytes, _FULL_INDEX_BYTES)
         return index
 
 

@@ -50,25 +50,29 @@ class Catalog:
         found = []
         for key in self._keys:
             listing = self._fresh.get(key)
-            if listing is None:
+            if listing is None or not listing.links_still_match():
                 job.pause()
-                listing = self.find(key)
+                listing = self._find_or_explain(key)
             if listing is not None:
                 found.append(listing)
         return found
 
     def find(self, key: str) -> Listing | None:
-        if listing := self._fresh.get(key):
+        """None where there is no project. One that is there but out of reach is an error."""
+        if (listing := self._fresh.get(key)) and listing.links_still_match():
             return listing
+        self._fresh.pop(key, None)
         project = layout.project_dir(self.root, key)
         folder = layout.memory_dir(self.root, key)
-        linked = os.path.islink(project)
+        linked = files.is_link(project)
         watched = self._watching and not linked and self._watcher.watch(project, key)
-        linked = linked or os.path.islink(folder)
-        if not os.path.isdir(folder) or (linked and not files.is_inside(folder, self.root)):
+        linked = linked or files.is_link(folder)
+        self._check_reachable(folder, linked)
+        if not os.path.isdir(folder):
             self._drop(key)
             return None
-        scan = Scan(self.root, folder, lambda path: watched and not linked and self._watcher.watch(path, key))
+        scan = Scan(self.root, folder)
+        scan.walk(lambda path: watched and not linked and self._watcher.watch(path, key))
         listing = self._listings.get(key)
         if listing is None or not listing.still_matches(scan):
             listing = self._listings[key] = Listing(key, scan, listing)
@@ -79,14 +83,12 @@ class Catalog:
     def require(self, key: str) -> Listing:
         if listing := self.find(key):
             return listing
-        self.memory_dir(key)
         raise CodedError(ErrorCode.PROJECT_NOT_FOUND, f"There is no project {key} in {self.root}.")
 
     def memory_dir(self, key: str) -> Path:
         project = layout.project_dir(self.root, check_key(key))
         folder = layout.memory_dir(self.root, key)
-        if (os.path.islink(project) or os.path.islink(folder)) and not files.is_inside(folder, self.root):
-            raise CodedError(ErrorCode.PROJECT_INVALID_KEY, f"{folder} is a link out of the root, so it is not used.")
+        self._check_reachable(folder, files.is_link(project) or files.is_link(folder))
         return Path(folder)
 
     def has(self, ref: MemoryRef) -> bool:
@@ -96,7 +98,7 @@ class Catalog:
         """Always from the disk: `stat` cannot show every change on every system."""
         name = check_name(ref.name)
         path = self.memory_dir(ref.key) / name
-        if ("/" in name or os.path.islink(path)) and not files.is_inside(path, self.root):
+        if ("/" in name or files.is_link(path)) and not files.is_inside(path, self.root):
             raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{name} is a link out of the root, so it is not read.")
         try:
             return files.read(path, limit)
@@ -110,6 +112,31 @@ class Catalog:
     def read_index(self, key: str) -> bytes:
         contents = self.read(MemoryRef(key, INDEX))
         return contents.data if contents else b""
+
+    def _find_or_explain(self, key: str) -> Listing | None:
+        """Among all projects, one that is out of reach is listed as empty, with the reason."""
+        try:
+            return self.find(key)
+        except CodedError as error:
+            scan = Scan(self.root, layout.memory_dir(self.root, key))
+            scan.problem = error.message.removesuffix(".")
+            scan.unusable.append(INDEX)
+            return Listing(key, scan, None)
+
+    def _check_reachable(self, folder: str, linked: bool) -> None:
+        if linked and not files.is_inside(folder, self.root):
+            raise CodedError(
+                ErrorCode.PROJECT_INVALID_KEY,
+                f"{folder} is a link out of the root, so it is not used. Move {os.path.realpath(folder)} "
+                "to where the link is, and link to it from its old place.",
+            )
+        try:
+            os.scandir(os.path.join(folder, os.curdir)).close()
+        except PermissionError:
+            message = f"Permission denied: {folder}. Give your user the right to read it and the folder above it."
+            raise CodedError(ErrorCode.IO_FAILED, message, errno="EACCES") from None
+        except OSError:
+            pass  # There is no project here, or the read that follows will name the cause.
 
     def _drop(self, key: str) -> None:
         self._listings.pop(key, None)
@@ -125,8 +152,10 @@ class Catalog:
                 raise self._invalid("it is a file, not a folder") from None
             if error.errno != errno.ENOENT:
                 raise self._invalid(describe(error)) from None
+            if files.is_link(self.root) and not os.path.exists(self.root):
+                raise self._invalid(f"it is a link to {os.path.realpath(self.root)}, which is not there") from None
             return None
-        if stat.S_ISLNK(info.st_mode) and not files.is_inside(self._projects, self.root):
+        if files.is_link(self._projects) and not files.is_inside(self._projects, self.root):
             raise self._invalid("its projects folder is a link out of it. Make the link's parent folder the root")
         if not (stat.S_ISDIR(info.st_mode) or os.path.isdir(self._projects)):
             raise self._invalid("projects in it is not a folder")

@@ -8,6 +8,8 @@ from zcode_memory.format.names import INDEX, is_name
 
 PROJECTS = "projects"
 MEMORY = "memory"
+MAX_DEPTH = 64
+"""Folders below `memory`. No one files notes deeper, and far deeper trees overrun path limits and Python's stack."""
 
 
 class MemoryRef(NamedTuple):

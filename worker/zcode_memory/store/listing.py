@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from zcode_memory.format import frontmatter
 from zcode_memory.format.names import is_markdown, is_name, is_segment
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode, one_line
 from zcode_memory.store import files
-from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.layout import MAX_DEPTH, MemoryRef
 
 # A second write within one tick of the file system's clock leaves `stat` unchanged. FAT's tick is the longest.
 _TICK_NS = 2_000_000_000
@@ -34,15 +35,18 @@ class Header(NamedTuple):
 class ListedFile:
     """One version of one file. A change makes a new one, so it serves as a key for whatever is derived."""
 
-    __slots__ = ("_header", "folder", "key", "mtime_ms", "name", "settled", "size", "stamp")
+    __slots__ = ("_header", "folder", "key", "mtime_ms", "name", "seen_ns", "settled", "size", "stamp")
 
-    def __init__(self, key: str, folder: str, stamp: Stamp, settled_before_ns: int) -> None:
+    def __init__(self, key: str, folder: str, stamp: Stamp, now_ns: int, seen_ns: int) -> None:
         self.key = key
         self.folder = folder
         self.stamp = stamp
-        self.name, self.size, mtime_ns, ctime_ns, _ = stamp
+        self.name, self.size, mtime_ns, _, _ = stamp
         self.mtime_ms = mtime_ns // 1_000_000
-        self.settled = ctime_ns < settled_before_ns and mtime_ns < settled_before_ns
+        self.seen_ns = seen_ns
+        """When a scan first found this stamp."""
+        # The second test is for a file server whose clock is ahead of ours.
+        self.settled = _is_past(stamp, now_ns) or seen_ns < now_ns - _TICK_NS
         self._header: Header | None = None
 
     @property
@@ -64,10 +68,22 @@ class ListedFile:
         return self._header
 
 
+def _is_past(stamp: Stamp, now_ns: int) -> bool:
+    """Whether a write from now on would give another stamp."""
+    _, _, mtime_ns, ctime_ns, _ = stamp
+    # An old ctime shows that a future mtime was set by hand. On Windows, ctime is the time of creation.
+    set_ahead = mtime_ns > now_ns + _TICK_NS and sys.platform != "win32"
+    return ctime_ns < now_ns - _TICK_NS and (mtime_ns < now_ns - _TICK_NS or set_ahead)
+
+
+def _stamp(name: str, info: os.stat_result) -> Stamp:
+    return name, info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
+
+
 class Scan:
     """A walk of one memory folder. Like ZCode, it follows links to files and not links to folders."""
 
-    def __init__(self, root: str, folder: str, watch: Callable[[str], bool]) -> None:
+    def __init__(self, root: str, folder: str) -> None:
         self.folder = folder
         self.started_ns = time.time_ns()
         self.stamps: list[Stamp] = []
@@ -75,17 +91,24 @@ class Scan:
         """Markdown files that cannot be offered: links out of the root, and names that are not portable UTF-8."""
         self.problem: str | None = None
         self.watched = True
-        """Every change to these files will raise an event."""
+        """Every change will raise an event, but for those of `linked`."""
+        self.linked: dict[str, Stamp | None] = {}
+        """Files that can change through another name, as they were found. None for a link that is not followed."""
         self._root = root
         self._pending = [""]
+
+    def walk(self, watch: Callable[[str], bool]) -> None:
         while self._pending:
             prefix = self._pending.pop()
-            path = f"{folder}/{prefix[:-1]}" if prefix else folder
+            path = f"{self.folder}/{prefix[:-1]}" if prefix else self.folder
             self.watched &= watch(path)
             try:
                 self._list(path, prefix)
             except OSError as error:
                 self._failed(error)
+
+    def links_are_unchanged(self) -> bool:
+        return all(self._follow(name) == stamp for name, stamp in self.linked.items())
 
     def _list(self, path: str, prefix: str) -> None:
         handle = os.open(path, os.O_RDONLY | os.O_DIRECTORY) if _SCAN_BY_DESCRIPTOR else path
@@ -96,34 +119,48 @@ class Scan:
                     try:
                         if child.is_dir(follow_symlinks=False):
                             if name != ".git":
-                                self._pending.append(f"{prefix}{name}/")
+                                self._add_folder(prefix + name)
                         elif name.endswith(".md") or is_markdown(name):
-                            if child.is_symlink() and not self._may_follow(prefix + name):
-                                continue
-                            info = child.stat()
-                            if stat.S_ISREG(info.st_mode):
-                                # A write through another hard link raises no event in this folder.
-                                if info.st_nlink > 1:
-                                    self.watched = False
-                                self.stamps.append(
-                                    (prefix + name, info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino)
-                                )
+                            self._add_file(prefix + name, child)
                     except OSError as error:
                         self._failed(error)
         finally:
             if isinstance(handle, int):
                 os.close(handle)
 
-    def _may_follow(self, name: str) -> bool:
-        self.watched = False
-        if files.is_inside(f"{self.folder}/{name}", self._root):
-            return True
-        self.unusable.append(name)
-        return False
+    def _add_folder(self, name: str) -> None:
+        if name.count("/") >= MAX_DEPTH:
+            top = name.partition("/")[0]
+            self.problem = f"{top} is nested more than {MAX_DEPTH} folders deep; move the notes in it higher up"
+        elif not files.is_link(f"{self.folder}/{name}"):
+            self._pending.append(f"{name}/")
+
+    def _add_file(self, name: str, child: os.DirEntry[str]) -> None:
+        if child.is_symlink():
+            self.linked[name] = None
+            if not files.is_inside(f"{self.folder}/{name}", self._root):
+                self.unusable.append(name)
+                return
+        info = child.stat()
+        if stat.S_ISREG(info.st_mode):
+            self.stamps.append(stamp := _stamp(name, info))
+            if info.st_nlink > 1 or name in self.linked:
+                self.linked[name] = stamp
+
+    def _follow(self, name: str) -> Stamp | None:
+        path = f"{self.folder}/{name}"
+        try:
+            info = os.lstat(path)
+            if stat.S_ISLNK(info.st_mode) and files.is_inside(path, self._root):
+                info = os.stat(path)
+        except OSError:
+            return None
+        return _stamp(name, info) if stat.S_ISREG(info.st_mode) else None
 
     def _failed(self, error: OSError) -> None:
         if error.errno not in files.ABSENT:
-            self.problem, self.watched = describe(error), False
+            cure = "; give your user the right to read it" if isinstance(error, PermissionError) else ""
+            self.problem, self.watched = describe(error) + cure, False
 
 
 class Listing:
@@ -135,21 +172,27 @@ class Listing:
         self.problem = scan.problem
         self.unusable = list(scan.unusable)
         self._scan = scan
-        kept = {file.stamp: file for file in earlier.files if file.settled} if earlier else {}
-        settled_before = scan.started_ns - _TICK_NS
+        known = {file.stamp: file for file in earlier.files} if earlier else {}
+        now_ns = scan.started_ns
         self.files: list[ListedFile] = []
         for stamp in scan.stamps:
-            if file := kept.get(stamp):
+            file = known.get(stamp)
+            if file and file.settled:
                 self.files.append(file)
             elif is_segment(stamp[0]) or is_name(stamp[0]):
-                self.files.append(ListedFile(key, scan.folder, stamp, settled_before))
+                self.files.append(ListedFile(key, scan.folder, stamp, now_ns, file.seen_ns if file else now_ns))
             else:
                 self.unusable.append(stamp[0])
         self.files.sort(key=lambda file: (-file.mtime_ms, file.name))
         self.total_bytes = sum(file.size for file in self.files)
         self._settled = all(file.settled for file in self.files)
+        self._links_settled = all(file.settled for file in self.files if file.name in scan.linked)
+
+    def links_still_match(self) -> bool:
+        """All that needs a look while no event has come."""
+        return self._links_settled and (not self._scan.linked or self._scan.links_are_unchanged())
 
     def still_matches(self, scan: Scan) -> bool:
         mine = self._scan
-        same_files = scan.stamps == mine.stamps and scan.unusable == mine.unusable
+        same_files = scan.stamps == mine.stamps and scan.unusable == mine.unusable and scan.linked == mine.linked
         return self._settled and same_files and scan.problem == mine.problem

@@ -1,5 +1,7 @@
 """Where dsh's home and the memory root are."""
 
+import contextlib
+import hashlib
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +11,7 @@ import orjson
 from zcode_memory.enums import ErrorCode, RootSource
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.text import decode
-from zcode_memory.store import files
+from zcode_memory.store import files, layout
 from zcode_memory.store.catalog import Catalog
 
 _QUOTES = ('""', "''", "“”")
@@ -55,18 +57,35 @@ class Settings:
         self.default_root = str(home / "memories")
         self._file = str(home / "dsh-zcode-memory.json")
         self._pinned_root = pinned_root.strip()
+        self._keeps_root = False
 
     def root(self) -> Root:
-        """Read anew on every call: another process may have changed the setting."""
-        if self._pinned_root:
-            return Root(
-                self._stored_path(self._pinned_root, ErrorCode.ROOT_INVALID, "The memoryRoot config"), RootSource.CONFIG
-            )
-        if saved := self.saved_root():
-            return Root(
-                self._stored_path(saved, ErrorCode.SETTINGS_INVALID, f"memoryRoot in {self._file}"), RootSource.SETTINGS
-            )
-        return Root(self.default_root, RootSource.DEFAULT)
+        """Read anew on every call: another process may have changed the setting.
+
+        A custom root is created once, when it is set. If it is missing later, its drive is away or it was moved,
+        and an empty one in its place would hide that.
+        """
+        root = self._chosen_root()
+        if os.path.lexists(root.path):
+            return root
+        if root.source == RootSource.SETTINGS:
+            raise _away(root, "choose a root on the settings page or with `zcode-memory root PATH`")
+        if root.source == RootSource.CONFIG and self._marker_of(root).exists():
+            raise _away(root, "change the memoryRoot config (or --root). To start afresh there, create the folder")
+        if self._keeps_root:
+            with contextlib.suppress(OSError):  # The call that needs the root will name the cause.
+                os.makedirs(root.path, exist_ok=True)
+        return root
+
+    def keep_root(self) -> None:
+        """For a process that may write: from now on, a root that may be created is there."""
+        self._keeps_root = True
+        root = self.root()
+        if root.source == RootSource.CONFIG and os.path.isdir(root.path):
+            marker = self._marker_of(root)
+            if not marker.exists():
+                self.make_state_dir(marker.parent.name)
+                marker.touch()
 
     def saved_root(self) -> str:
         try:
@@ -95,6 +114,8 @@ class Settings:
         try:
             Catalog(root or self.default_root, watch=False).refresh()
             os.makedirs(root or self.default_root, exist_ok=True)
+            if root:
+                _check_writable(root)
             write_json(Path(self._file), saved)
         except CodedError as error:
             raise CodedError(ErrorCode.ROOT_WRITE_FAILED, error.message) from None
@@ -108,9 +129,37 @@ class Settings:
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
+    def _chosen_root(self) -> Root:
+        if self._pinned_root:
+            return Root(
+                self._stored_path(self._pinned_root, ErrorCode.ROOT_INVALID, "The memoryRoot config"), RootSource.CONFIG
+            )
+        if saved := self.saved_root():
+            return Root(
+                self._stored_path(saved, ErrorCode.SETTINGS_INVALID, f"memoryRoot in {self._file}"), RootSource.SETTINGS
+            )
+        return Root(self.default_root, RootSource.DEFAULT)
+
+    def _marker_of(self, root: Root) -> Path:
+        """Nothing tells us when the config is edited, so a pinned root counts as set when it is first used."""
+        return self.state_dir / "pinned-roots" / hashlib.sha256(os.fsencode(root.path)).hexdigest()[:16]
+
     @staticmethod
     def _stored_path(text: str, code: ErrorCode, where: str) -> str:
         try:
             return typed_path(text, code)
         except CodedError:
             raise CodedError(code, f"{where} must be an absolute path, not {text[:300]!r}.") from None
+
+
+def _away(root: Root, cure: str) -> CodedError:
+    message = f"The memory root {root.path} is not there. Connect its drive, or {cure}."
+    return CodedError(ErrorCode.ROOT_INVALID, message)
+
+
+def _check_writable(root: str) -> None:
+    """By trying: a mode does not show an ACL or a read-only mount."""
+    for folder in (root, layout.projects_dir(root)):
+        if os.path.isdir(folder):
+            with files.staged(Path(folder), b""):
+                pass

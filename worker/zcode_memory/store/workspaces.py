@@ -34,9 +34,10 @@ class Workspaces:
 
     def _stored(self) -> dict[str, dict[str, str]]:
         try:
-            return {key: row for key, row in read_json(self._file).items() if isinstance(row, dict)}
+            rows = read_json(self._file)
         except (ValueError, OSError):
             return {}
+        return {key: _texts_of(row) for key, row in rows.items() if isinstance(row, dict)}
 
     def _update(self, key: str, **changes: str | None) -> None:
         stored = self._stored()
@@ -45,3 +46,8 @@ class Workspaces:
             with contextlib.suppress(OSError):
                 self._settings.make_state_dir()
                 write_json(self._file, {**stored, key: row})
+
+
+def _texts_of(row: dict[str, object]) -> dict[str, str]:
+    """The file may have been edited by hand."""
+    return {field: value for field, value in row.items() if isinstance(value, str) and "\0" not in value}

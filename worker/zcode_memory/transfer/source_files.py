@@ -75,12 +75,13 @@ def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) 
             continue
         for child in children:
             name = prefix + child.name
+            linked = files.is_link(child.path) if child.is_dir(follow_symlinks=False) else child.is_symlink()
             if child.name == ".git":
                 left_out.append(LeftOut(project.key, name, LeftOutReason.GIT))
-            elif child.is_dir(follow_symlinks=False):
-                pending.append(f"{name}/")
-            elif child.is_symlink() and not files.is_inside(child.path, source.root):
+            elif linked and not files.is_inside(child.path, source.root):
                 left_out.append(LeftOut(project.key, name, LeftOutReason.OUTSIDE_LINK))
+            elif child.is_dir(follow_symlinks=False) and not linked and name.count("/") < layout.MAX_DEPTH:
+                pending.append(f"{name}/")
             elif child.is_file(follow_symlinks=False) or os.path.isfile(child.path):
                 names.append(name)
             else:

@@ -1,20 +1,43 @@
 """Where other tools keep their memories."""
 
+import logging
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
+
+import orjson
 
 from zcode_memory.enums import ErrorCode
-from zcode_memory.errors import CodedError, describe
-from zcode_memory.store import layout
-from zcode_memory.store.settings import read_json, typed_path
+from zcode_memory.errors import describe
+from zcode_memory.store import files, layout
+from zcode_memory.store.settings import typed_path
+
+_log = logging.getLogger(__name__)
+
+
+class _Storage(NamedTuple):
+    folder: str
+    note: str = ""
+    """Why ZCode's config was passed over."""
+
+    @property
+    def root(self) -> str:
+        folder = Path(os.path.abspath(os.path.expanduser(self.folder or "~/.zcode")))
+        return str((folder if folder.name == "cli" else folder / "cli") / "memories")
+
+
+def default_zcode_root() -> str:
+    return _zcode_storage().root
 
 
 def zcode_root(picked: str | None) -> str:
     """The folder that holds ZCode's `projects`. A user may pick any folder from the storage folder down to it."""
     if not (picked and picked.strip()):
         storage = _zcode_storage()
-        return str((storage if storage.name == "cli" else storage / "cli") / "memories")
+        if storage.note:
+            _log.warning("%s", storage.note)
+        return storage.root
     folder = Path(typed_path(picked, ErrorCode.IMPORT_RELATIVE))
     for candidate in (folder / "cli" / "memories", folder / "memories", folder):
         if layout.is_store(candidate):
@@ -25,25 +48,32 @@ def zcode_root(picked: str | None) -> str:
 def claude_memory_dir(workspace: str) -> Path:
     config = Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR", "").strip() or "~/.claude"))
     # Claude Code replaces UTF-16 code units, so an emoji becomes two hyphens.
-    folder = re.sub("[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", workspace)
-    return config.absolute() / "projects" / folder / "memory"
+    real, typed = (
+        config.absolute()
+        / "projects"
+        / re.sub("[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", path)
+        for path in (os.path.realpath(workspace), workspace)
+    )
+    return typed / "memory" if os.path.isdir(typed) and not os.path.isdir(real) else real / "memory"
 
 
-def _zcode_storage() -> Path:
-    chosen = os.environ.get("ZCODE_STORAGE_DIR", "").strip()
-    if not chosen and (os.environ.get("ZCODE_BETA") == "1" or os.environ.get("ZCODE_ENV") == "beta"):
-        chosen = "~/.zcode-beta"
-    return Path(os.path.abspath(os.path.expanduser(chosen or _configured_storage() or "~/.zcode")))
+def _zcode_storage() -> _Storage:
+    if chosen := os.environ.get("ZCODE_STORAGE_DIR", "").strip():
+        return _Storage(chosen)
+    if os.environ.get("ZCODE_BETA") == "1" or os.environ.get("ZCODE_ENV") == "beta":
+        return _Storage("~/.zcode-beta")
+    return _configured_storage()
 
 
-def _configured_storage() -> str:
-    config = os.path.expanduser("~/.zcode/cli/config.json")
+def _configured_storage() -> _Storage:
+    config = os.path.normpath(os.path.expanduser("~/.zcode/cli/config.json"))
     try:
-        storage = read_json(config).get("storage")
+        data = files.read_bytes(config)
+        # As strict as ZCode, which takes no BOM, comment or trailing comma.
+        value = None if data is None else orjson.loads(data.decode(errors="replace"))
     except (ValueError, OSError) as error:
-        message = (
-            f"Cannot tell where ZCode's store is, because {config} is unreadable: {describe(error)}. Name the folder."
-        )
-        raise CodedError(ErrorCode.IMPORT_UNREADABLE, message) from None
-    folder = storage.get("dir") if isinstance(storage, dict) else None
-    return folder.strip() if isinstance(folder, str) else ""
+        return _Storage("", f"ZCode ignores {config} ({describe(error)}), so its store is taken to be in ~/.zcode.")
+    match value:
+        case {"storage": {"dir": str(folder)}} if "\0" not in folder:
+            return _Storage(folder.strip())
+    return _Storage("")

@@ -1,0 +1,114 @@
+"""The plugin's config in dsh's patch files, so that commands use the same memory as conversations.
+
+Only dsh can evaluate a `!!js` value, so the worker that dsh starts notes what such a config came to.
+"""
+
+import contextlib
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from zcode_memory.enums import ErrorCode
+from zcode_memory.errors import CodedError, describe
+from zcode_memory.store import files
+from zcode_memory.store.settings import Settings, read_json, write_json
+
+T = TypeVar("T", str, bool)
+
+_ROW = "zcode-memory"
+_PATCH = "cordis.patch.yml"
+_USUAL_PROFILES = ("web", "desktop")
+
+
+class _Expression(NamedTuple):
+    source: str
+
+
+def followed_profile(home: Path) -> str:
+    """The one whose shell this is, or else the first that has the plugin."""
+    if running := os.environ.get("DSH_PROFILE"):
+        return running
+    installed = sorted(path.parents[1].name for path in home.glob(f"profiles/*/node_modules/dsh-{_ROW}"))
+    usual = [name for name in _USUAL_PROFILES if name in installed]
+    return (*usual, *installed, "web")[0]
+
+
+class Config:
+    def __init__(self, home: Path, profile: str) -> None:
+        self._profile = profile
+        self._settings = Settings(home)
+        self._note = self._settings.state_dir / "config" / f"{profile}.json"
+        # In dsh's order. A later config replaces an earlier one whole.
+        self._patches = (home / "profiles" / profile / _PATCH, home / _PATCH)
+
+    def get(self, name: str, default: T) -> T:
+        value = self._written(name)
+        if isinstance(value, _Expression):
+            value = self._evaluated(name, value)
+        if value is None:
+            return default
+        if not isinstance(value, type(default)):
+            raise self._invalid(f"{name} must be a {'string' if isinstance(default, str) else 'boolean'}")
+        return value
+
+    def note_evaluated(self, values: dict[str, object]) -> None:
+        """Failing to note them must not stop the worker; the command that needs one says what is missing."""
+        with contextlib.suppress(CodedError, OSError, TypeError):
+            if not any(b"!!js" in (files.read_bytes(patch) or b"") for patch in self._patches):
+                return
+            noted = {
+                name: {"js": written.source, "value": value}
+                for name, value in values.items()
+                if isinstance(written := self._written(name), _Expression)
+            }
+            if noted:
+                self._settings.make_state_dir()
+                write_json(self._note, noted)
+
+    def _written(self, name: str) -> object:
+        config = self._in_force[0]
+        if isinstance(config, _Expression):
+            return config
+        return config.get(name) if isinstance(config, dict) else None
+
+    def _evaluated(self, name: str, expression: _Expression) -> object:
+        with contextlib.suppress(ValueError, OSError):
+            match read_json(self._note).get(name):
+                case {"js": expression.source, "value": value}:
+                    return value
+        raise self._invalid(
+            f"{name} is a !!js value, which only dsh can work out. Start dsh's {self._profile} profile once"
+        )
+
+    @cached_property
+    def _in_force(self) -> tuple[object, Path | None]:
+        """The config, and the file that gave it."""
+        found: tuple[object, Path | None] = None, None
+        for patch in self._patches:
+            for row in _rows(patch):
+                match row:
+                    case {"id": row_id, "config": config} if row_id == _ROW:
+                        found = config, patch
+        return found
+
+    def _invalid(self, reason: str) -> CodedError:
+        return CodedError(ErrorCode.SETTINGS_INVALID, f"In {self._in_force[1]}, {reason}.")
+
+
+def _rows(patch: Path) -> list[object]:
+    data = files.read_bytes(patch) or b""
+    if _ROW.encode() not in data:
+        return []
+    import yaml  # Deferred: it takes as long to import as many commands take to run.
+
+    class Loader(yaml.SafeLoader):
+        pass
+
+    Loader.add_constructor("tag:yaml.org,2002:js", lambda _, node: _Expression(str(node.value)))
+    try:
+        rows = yaml.load(data, Loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        reason = " ".join(describe(error).split())
+        raise CodedError(ErrorCode.SETTINGS_INVALID, f"Cannot read {patch}: {reason}") from None
+    return rows if isinstance(rows, list) else []

@@ -31,6 +31,7 @@ export interface Session {
   header: { cwd: string; origin?: string };
   surface: { nodes: Iterable<number> };
   eventAt(seq: number): { type: string; data: Message } | undefined;
+  append(type: "user/message", message: Message, options: { surfaceOp: "append" }): unknown;
 }
 export interface Agent {
   session: Session;
@@ -44,6 +45,7 @@ export interface PreStep {
   step: number;
   signal: AbortSignal;
 }
+export type Recovery = { kind: string } | undefined;
 export interface Execution {
   name: string;
   agent?: Agent;
@@ -74,6 +76,10 @@ export type Mutation = (
 ) => unknown;
 export type FileSystem = Record<"writeText" | "editText", Mutation>;
 
+export interface LaunchEnvironment {
+  getFrom(name: string, sources: string[]): { value: string } | undefined;
+}
+
 export interface Context {
   fs: FileSystem & Record<symbol, FileSystem | undefined>;
   logger: { warn(format: string, ...values: unknown[]): void };
@@ -87,7 +93,8 @@ export interface Context {
       handler(call: { rawInput?: string; agent: Agent }): Promise<{ kind: string; text: string }>;
     }): unknown;
   };
-  get(name: "profileContext"): { home: string } | undefined;
+  get(name: "profileContext"): { home: string; name: string } | undefined;
+  get(name: "launchEnvironment"): LaunchEnvironment;
   get(name: "sandboxPolicy"): { resolve(request: { session: Session }): Policy } | undefined;
   provide(name: string, service: object): unknown;
   inject(services: string[], apply: (scope: Context) => void): unknown;
@@ -95,6 +102,11 @@ export interface Context {
   on(
     event: "agent/pre-step",
     hook: (step: PreStep, next: () => Promise<Decision>) => Promise<Decision>,
+    options: { prepend: boolean },
+  ): unknown;
+  on(
+    event: "agent/request-error",
+    hook: (step: PreStep, next: () => Promise<Recovery>) => Promise<Recovery>,
     options: { prepend: boolean },
   ): unknown;
   on(event: "session/event", hook: (session: Session, event: { type: string }) => void): unknown;

@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { registerTools } from "./agent-tools.js";
+import { workerEnvironment } from "./environment.js";
 import { hookFileTools } from "./file-tools.js";
 import { injectMemory } from "./inject.js";
 import { mountRemote } from "./remote.js";
@@ -29,7 +30,7 @@ export function apply(ctx, given) {
 
   /** @type {import("./dsh.js").Contract} */
   const contract = readBundled("contract.json");
-  const home = ctx.get("profileContext")?.home;
+  const profile = ctx.get("profileContext");
   const worker = new WorkerClient({
     // Read at each start, so that `zcode-memory install` cures a missing Python while dsh runs.
     python() {
@@ -37,8 +38,9 @@ export function apply(ctx, given) {
       return readBundled("worker.json").python;
     },
     namespace: contract.namespace,
+    env: workerEnvironment(ctx.get("launchEnvironment")),
     args: [
-      ...(home ? [`--home=${home}`] : []),
+      ...(profile ? [`--home=${profile.home}`, `--profile=${profile.name}`] : []),
       ...(config.memoryRoot ? [`--root=${config.memoryRoot}`] : []),
       ...(config.memoryWriteAllow ? [] : ["--no-agent-writes"]),
       ...(config.shareWorktrees ? [] : ["--no-share-worktrees"]),

@@ -6,6 +6,7 @@ import { randomUUID } from "node:crypto";
 
 const CONTEXT = "dsh-zcode-memory/memory-context";
 const RECALL = "dsh-zcode-memory/memory-recall";
+const NOTICE = "dsh-zcode-memory/memory-unavailable";
 const RECALL_MS = 1000;
 
 /**
@@ -14,20 +15,23 @@ const RECALL_MS = 1000;
  * @param {boolean} autoRecall
  */
 export function injectMemory(ctx, turns, autoRecall) {
+  /** @type {Map<string, string>} What the user last typed in each running turn. */
+  const prompts = new Map();
+
   /**
    * @param {import("./dsh.js").PreStep} step
-   * @param {Message[]} entering
+   * @param {string | undefined} prompt
    */
-  async function memoryMessages({ agent: { session }, signal }, entering) {
+  async function memoryMessages({ agent: { session }, signal }, prompt) {
     const workspace = session.header.cwd;
     const visible = visibleSources(session);
     const added = [];
     if (!visible.some((source) => source.kind === CONTEXT)) {
       const reply = await turns.call(session.id, "context", { workspace }, { signal });
       if (reply.ok) added.push(message(reply.value.text, { kind: CONTEXT }));
+      else if (needsTheUser(reply.error) && !visible.some((source) => source.kind === NOTICE))
+        added.push(message(notice(reply.error), { kind: NOTICE }));
     }
-    const typed = entering.filter(({ source }) => source?.kind === "user").flatMap(({ content }) => content);
-    const prompt = typed.map((block) => block.text ?? "").join("\n");
     if (autoRecall && prompt) {
       const shown = visible.flatMap((source) => (source.kind === RECALL && source.shown) || []);
       const params = { workspace, prompt, visible: shown };
@@ -46,7 +50,9 @@ export function injectMemory(ctx, turns, autoRecall) {
         // A message added to an empty first step would start a reply that nobody asked for.
         const idle = decision.kind !== "enter" || (step.step === 1 && decision.messages.length === 0);
         if (idle || step.agent.session.header.origin === "subagent") return decision;
-        const added = await memoryMessages(step, decision.messages);
+        const prompt = typedText(decision.messages);
+        if (prompt) prompts.set(step.agent.session.id, prompt);
+        const added = await memoryMessages(step, prompt);
         return added.length ? { ...decision, messages: [...added, ...decision.messages] } : decision;
       } catch (error) {
         // A hook that throws fails the turn.
@@ -56,9 +62,48 @@ export function injectMemory(ctx, turns, autoRecall) {
     },
     { prepend: true },
   );
+  // After a context overflow, dsh compacts our messages away and asks again with no pre-step.
+  ctx.on(
+    "agent/request-error",
+    async (step, next) => {
+      const recovery = await next();
+      const { session } = step.agent;
+      try {
+        if (recovery?.kind !== "retry" || session.header.origin === "subagent") return recovery;
+        for (const added of await memoryMessages(step, prompts.get(session.id))) {
+          session.append("user/message", added, { surfaceOp: "append" });
+        }
+      } catch (error) {
+        ctx.logger.warn("zcode-memory: %s", error);
+      }
+      return recovery;
+    },
+    { prepend: true },
+  );
   ctx.on("session/event", (session, event) => {
-    if (event.type === "turn/end") turns.endTurn(session.id);
+    if (event.type !== "turn/end") return;
+    turns.endTurn(session.id);
+    prompts.delete(session.id);
   });
+}
+
+/** @param {Message[]} entering */
+function typedText(entering) {
+  const typed = entering.filter(({ source }) => source?.kind === "user").flatMap(({ content }) => content);
+  return typed.map((block) => block.text ?? "").join("\n");
+}
+
+/**
+ * A slow or dead worker is tried again at the next step. A missing root or a shut folder stays so.
+ * @param {import("./dsh.js").Failure} failure
+ */
+function needsTheUser({ code }) {
+  return /^(root|settings|project|io)\//.test(code);
+}
+
+/** @param {import("./dsh.js").Failure} failure */
+function notice(failure) {
+  return `This project's memory could not be loaded, so it may hold notes that you have not seen. Tell the user why: ${failure.message}`;
 }
 
 /**

@@ -35,7 +35,7 @@ export class WorkerClient {
   #notBefore = 0;
   #options;
 
-  /** @param {{python(): string, args: string[], namespace: string, watchMs?: number}} options */
+  /** @param {{python(): string, args: string[], env?: Record<string, string>, namespace: string, watchMs?: number}} options */
   constructor(options) {
     this.#options = options;
   }
@@ -51,7 +51,7 @@ export class WorkerClient {
     const end = (code, cause) => this.#ended(code, cause, performance.now() - startedAt);
     try {
       const events = { message: this.#received.bind(this), end };
-      this.#process = new WorkerProcess(this.#options.python(), this.#options.args, events);
+      this.#process = new WorkerProcess(this.#options.python(), this.#options, events);
     } catch (error) {
       end("worker/unavailable", `could not start (${error})`);
     }

@@ -1,10 +1,8 @@
 /** One run of the Python worker: its pipes, its lines and its end. */
 
 import { spawn } from "node:child_process";
+import { dirname } from "node:path";
 
-// An allowlist, so that no provider key reaches the worker.
-const INHERITED =
-  /^(PATH|HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|SYSTEMROOT|(LOCAL)?APPDATA|TMP|TEMP|TMPDIR|TZ|LANG|LC_\w+|LD_LIBRARY_PATH|PYTHON(HOME|PATH|USERBASE)|DSH_HOME|ZCODE_(STORAGE_DIR|BETA|ENV))$/i;
 const MAX_REPLY_BYTES = 400 * 1024 * 1024;
 const MAX_JUNK_LINES = 50;
 const TAIL_CHARACTERS = 600;
@@ -22,15 +20,14 @@ export class WorkerProcess {
 
   /**
    * @param {string} python
-   * @param {string[]} args
+   * @param {{args: string[], env?: Record<string, string>}} options
    * @param {{message(message: import("./dsh.js").Json): void, end(code: string, cause: string): void}} events
    */
-  constructor(python, args, events) {
+  constructor(python, { args, env }, events) {
     this.#events = events;
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
-    // -P keeps the working folder, which may be anyone's repository, off Python's import path.
     const argv = ["-X", "utf8", "-P", "-m", "zcode_memory", "serve", ...args];
-    const child = spawn(python, argv, { env, windowsHide: true });
+    // dsh's working folder may be anyone's repository, and a relative entry in a search path would load code from it.
+    const child = spawn(python, argv, { cwd: dirname(process.execPath), env, windowsHide: true });
     this.#child = child;
     // An `error` event without a listener would end dsh.
     child.on("error", (error) => this.kill("worker/unavailable", `could not start (${error.message})`));

@@ -1,13 +1,16 @@
 """What the model is given, in real dsh."""
 
+import json
 import os
 import re
+import subprocess
 
 import pytest
 
-from tests.support.dsh import wait_for
-from tests.support.model import texts, tool, tool_results
+from tests.support.dsh import wait_for, workers_under
+from tests.support.model import OVERFLOW, texts, tool, tool_results
 from tests.support.stores import folder_of, git_worktree, memory, put
+from tests.support.worker import COMMAND
 from zcode_memory.format.keys import project_key
 
 
@@ -76,6 +79,50 @@ def test_compaction_brings_back_the_context_with_the_present_index_and_allows_re
     [context] = blocks(site.model.requests[-1], "project-memory")
     assert "new entry" in context
     assert len(blocks(site.model.requests[-1], "recalled-memories")) == 1
+
+
+def test_the_retry_after_a_context_overflow_has_the_context_and_what_the_prompt_recalled(site):
+    site.configure(rows=[{"id": "compaction-basic", "config": {"retainTokens": 50}}])
+    put(site.folder, {"MEMORY.md": "- an entry\n", "kafka.md": memory("Kafka consumer lag alerts go to Grafana")})
+    with site.sdk() as dsh:
+        site.turn(dsh, "Words. " * 200, prompt="kafka consumer lag?", session="one")
+        site.turn(dsh, "Words. " * 200, session="one")
+        site.turn(dsh, OVERFLOW, "Done.", prompt="kafka consumer lag?", session="one")
+    with site.sdk() as dsh:
+        dsh.resume_session("one").run("Again.")
+    assert site.model.compactions == 1
+    for request in site.model.requests[-2:]:
+        assert [len(blocks(request, tag)) for tag in ("project-memory", "recalled-memories")] == [1, 1]
+
+
+def test_the_model_is_told_once_why_memory_is_missing_and_gets_it_when_it_is_back(site):
+    drive = site.top / "drive"
+    put(folder_of(site.top / "unplugged", site.key), {"MEMORY.md": "- an entry\n"})
+    put(site.home, {"dsh-zcode-memory.json": json.dumps({"memoryRoot": str(drive)})})
+    with site.sdk() as dsh:
+        site.turn(dsh, session="one")
+        site.turn(dsh, session="one")
+        assert not drive.exists()
+        (site.top / "unplugged").rename(drive)
+        site.turn(dsh, session="one")
+    _, away, back = site.model.requests
+    assert sum(f"{drive} is not there" in text for text in texts(away)) == 1
+    assert "- an entry" in blocks(back, "project-memory")[0]
+
+
+def test_commands_follow_a_config_that_only_dsh_can_evaluate(site):
+    config = "{memoryRoot: !!js \"process.env.HOME + '/notes'\", maskSecrets: !!js 1 > 2}"
+    put(site.home, {"cordis.patch.yml": f"- id: zcode-memory\n  config: {config}\n"})
+
+    def root():
+        return subprocess.run([*COMMAND, "root"], env=site.env, capture_output=True, text=True)
+
+    assert "Start dsh's sdk profile once" in root().stderr
+    with site.sdk() as dsh:
+        site.turn(dsh)
+        assert any("--no-mask-secrets" in worker.cmdline() for worker in workers_under(os.getpid()))
+    assert str(site.top / "notes") in blocks(site.model.requests[0], "project-memory")[0]
+    assert (root().stdout, root().stderr) == (f"{site.top / 'notes'}\n", "")
 
 
 def test_a_spawned_subagent_gets_no_context_and_cannot_be_sent_to_another_projects_memory(site):

@@ -1,10 +1,12 @@
+from datetime import UTC, datetime
+
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from zcode_memory.enums import MemoryType
-from zcode_memory.format import frontmatter
+from zcode_memory.format import frontmatter, yaml_values
 from zcode_memory.format.memory_file import compose
 
 
@@ -43,6 +45,59 @@ def test_an_unquoted_description_is_understood_and_named_as_a_problem(descriptio
     assert "line 2" in parsed.problem
 
 
+@pytest.mark.parametrize(
+    "description",
+    ["PR #412 moved invoices", "#88 froze the queue", "!important is banned", "&nbsp; breaks it", "2026", "a #1\n  b"],
+)
+def test_a_description_that_yaml_would_cut_is_read_whole_and_can_be_quoted(description):
+    parsed = parse(f"description: {description}\ntype: user # usual")
+    whole = description.replace("\n ", "")
+    assert (parsed.description, parsed.type, parsed.repairable) == (whole, "user", True)
+    assert parsed.source == f'description: "{description}"\ntype: user # usual\n'
+
+
+@pytest.mark.parametrize(
+    ("written", "description"),
+    [
+        (r'"Ship \ud83d\ude80"', "Ship 🚀"),
+        (r'"half \uD83D"', "half \ufffd"),
+        (r'"a \\ud83d"', r"a \ud83d"),
+        (r"plain \ud83d\ude80", r"plain \ud83d\ude80"),
+        ("a\u2028b\x85c\x1b", "a\u2028b\x85c\x1b"),
+        ('"quoted" # why', "quoted"),
+        ("C# and F#", "C# and F#"),
+        ("|-\n  PR #412", "PR #412"),
+        ("null", None),
+    ],
+)
+def test_what_zcode_reads_rightly_is_no_problem(written, description):
+    parsed = parse(f"description: {written}")
+    assert (parsed.description, parsed.problem) == (description, None)
+
+
+@pytest.mark.parametrize(
+    ("header", "moment"),
+    [
+        ("modified: 2026-05-01", datetime(2026, 5, 1).astimezone()),
+        ("metadata:\n  modified: 2026-05-01T10:20:30.000Z", datetime(2026, 5, 1, 10, 20, 30, tzinfo=UTC)),
+        ("modified: '2026-05-01 18:00+08:00'", datetime(2026, 5, 1, 10, tzinfo=UTC)),
+        ("modified: last week", None),
+        ("modified: 2026-13-01", None),
+        ("modified: [2026-05-01]", None),
+    ],
+)
+def test_the_date_is_read_from_either_place(header, moment):
+    assert parse(header).modified == moment
+
+
+@pytest.mark.parametrize(
+    ("header", "mended"),
+    [('description: "one\ntwo"', 'description: "one\n  two"'), ("a:\n  b: [c,\n  d\n  ]", "a:\n  b: [c,\n    d\n  ]")],
+)
+def test_a_value_that_goes_on_without_indentation_is_an_error_for_zcode(header, mended):
+    assert (parse(header).repairable, parse(header).source, parse(mended).problem) == (True, f"{mended}\n", None)
+
+
 BOMB = "a0: &a0 [x]\n" + "\n".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 20))
 
 
@@ -56,9 +111,8 @@ BOMB = "a0: &a0 [x]\n" + "\n".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)
         ("- " * 30_000, "nest"),
         ("a: 1\na: 2", "twice"),
         ("just prose", "key: value"),
-        ("a: \x01", "control"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_hostile_or_wrong_yaml_is_invalid_frontmatter(header, problem):
     parsed = parse(header)
@@ -120,7 +174,7 @@ def test_saving_changes_only_its_own_lines():
 )
 def test_crowded_frontmatter_is_made_to_fit_zcodes_30_lines(extra):
     text = compose("note", "New", "project", "Body", f"---\n{extra}---\n")
-    fields = frontmatter.load(extra)
+    fields = yaml_values.load(extra)
     added = {"name": "note", "description": "New", "metadata": fields.get("metadata", {}) | {"type": "project"}}
     assert "---" in text.split("\n")[1:30]
     assert frontmatter.parse(text).fields == fields | added

@@ -86,6 +86,12 @@ def test_hashes_placeholders_paths_and_names_are_not_secrets(text):
     assert values_in(text) == []
 
 
+@pytest.mark.parametrize("kind", SECRETS)
+def test_a_secret_is_found_whole_anywhere_in_a_long_text(kind):
+    for length in range(8100, 8200, 9):
+        assert values_in("." * length + f" {SECRETS[kind]} " + "More. " * 1000) == [VALUES[kind]]
+
+
 PIECES = [*SECRETS.values(), *VALUES.values(), *" \n`'\":=@]密", "\r\n", "password: ", "token=", "a://b:", MASK + ": "]
 
 

@@ -29,7 +29,7 @@ def test_a_bom_names_the_encoding(encoding, text):
 
 
 @pytest.mark.parametrize(
-    "text", [NOTE, "中文", "- [部署](a.md) — 说明\n", "x\n" * 110_000 + NOTE], ids=["note", "word", "entry", "late"]
+    "text", [NOTE, "中文", "- [部署](a.md) — 说明\n", "x\n" * 4000 + NOTE], ids=["note", "word", "entry", "late"]
 )
 def test_gbk_is_read_without_a_doubt(text):
     file = Editable(text.encode("gbk"))
@@ -65,8 +65,10 @@ def test_any_bytes_are_written_back_as_they_were(start, rest):
         ("Le café est fermé à midi.", "latin-1", "Latin-1"),
         ("배포는 화요일에 합니다. 먼저 테스트 환경에서 확인하세요.", "euc_kr", "EUC-KR"),
         ("Deploy on Tuesdays.", "utf-16le", "UTF-16"),
+        ("Only dashes — " * 10, "gbk", "GB18030"),
+        ("x" * 300_000 + "每周二部署，先在测试环境验证。", "gbk", "GB18030"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_an_encoding_that_is_not_read_is_named(text, encoding, cause):
     assert cause in Editable(f"---\ndescription: {text}\n---\n".encode(encoding)).doubt

@@ -10,12 +10,11 @@ from zcode_memory.format import secret_rules
 
 MASK = "[masked secret"
 
-# The library's own limits raise an error, and a text must never go unmasked for its size.
-_NO_LIMITS = redact_secret.WholeInputLimits(max_input_bytes=2**31, max_findings=2**31)
+# The library is quadratic on some text, such as "eyJ" repeated, so it is given a stretch at a time, with its context.
+_STRETCH, _BEFORE, _AFTER = 8192, 256, 4096
 _STAND_IN = re.compile(re.escape(MASK) + r": \w{1,15}(?: \w{1,15}){0,7}\]|\[removed\]")
 # Backticks, and scripts that are written without spaces, end a value. The library refuses lone surrogates.
 _DELIMITERS = re.compile("[`\u2018-\u201f\u2e80-\udfff\uff00-\uffef]+")
-_LONG_RUN = re.compile(r"(?<![\w-])([\w-]{256})([\w-]+)", re.ASCII)
 _LINE_END = re.compile(r"\r\n?|\n")
 
 _KINDS = {
@@ -65,17 +64,19 @@ def mask(text: str) -> str:
 
 
 def _by_library(text: str) -> Iterator[Secret]:
-    """Each substitution keeps the length, and so the offsets."""
-    scanned = _DELIMITERS.sub(lambda match: " " * len(match[0]), text)
-    if "eyJ" in scanned:
-        # It reads to the end of a run from every "eyJ" in it, which is quadratic.
-        scanned = _LONG_RUN.sub(lambda run: run[1] + run[2].replace("eyJ", "eyj"), scanned)
-    for finding in redact_secret.scan(scanned, limits=_NO_LIMITS):
-        value = text[finding.start : finding.end]
-        if finding.type == "contextual_secret" and secret_rules.is_reference(value):
-            continue
-        if finding.type == "private_key" or not secret_rules.is_placeholder(value):
-            yield Secret(_readable(finding.type), finding.start, finding.end)
+    spaced = _DELIMITERS.sub(lambda match: " " * len(match[0]), text)
+    for stretch in range(0, len(text), _STRETCH):
+        offset = max(0, stretch - _BEFORE)
+        for finding in redact_secret.scan(spaced[offset : stretch + _STRETCH + _AFTER]):
+            start, end = offset + finding.start, offset + finding.end
+            if stretch <= start < stretch + _STRETCH and not _is_harmless(finding.type, text[start:end]):
+                yield Secret(_readable(finding.type), start, end)
+
+
+def _is_harmless(kind: str, value: str) -> bool:
+    if kind == "contextual_secret" and secret_rules.is_reference(value):
+        return True
+    return kind != "private_key" and secret_rules.is_placeholder(value)
 
 
 def _readable(kind: str) -> str:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.stores import memory, put
 from zcode_memory.format import frontmatter
 from zcode_memory.format.memory_file import body_of, compose, with_date
 
@@ -80,6 +81,15 @@ def test_a_save_records_the_date_where_the_file_has_it(before, after):
 )
 def test_dating_a_text_changes_only_an_existing_date(text):
     assert with_date(text.format("'2020-01-01T10:00:00Z'"), TODAY) == text.format("2026-06-02")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_the_doctor_quotes_a_cut_description_and_leaves_an_escaped_emoji(worker, folder, newline):
+    cut, emoji = memory("PR #412 moved").replace("\n", newline), memory(r'"Ship \ud83d\ude80"')
+    put(folder, {"a.md": cut, "b.md": emoji, "MEMORY.md": "- [a](a.md) — PR #412 moved\n- [b](b.md) — Ship 🚀\n"})
+    worker("doctor", fix=True)
+    assert (folder / "a.md").read_bytes().decode() == cut.replace("PR #412 moved", '"PR #412 moved"')
+    assert (folder / "b.md").read_bytes().decode() == emoji
 
 
 LINES = ["modified:", "modified: x", "metadata:", "  modified: 1", "metadata: x", "type: user", "a: [b]", "  c: {d: e}"]

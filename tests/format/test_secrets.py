@@ -44,6 +44,10 @@ def test_a_key_is_found_whatever_stands_next_to_it(kind, around):
         ("管理员password: {}请保管", "hunter22"),
         ("用`redis://:{}@cache:6379`连接", "s3cretpw"),
         ("https://ci:{}@git.internal/x.git", "hunter22"),
+        ("postgres://admin:{}@db/x", "p@ss1word"),
+        ("mysql://admin:{}@db:3306", "Abc#2026"),
+        ("| password | {} |", "hunter22"),
+        ("密码：{}", "8848"),
         ("token: {}", made_up(32)),
         ("API key: `{}`", made_up(32, HEX)),
         ("The AWS secret key is {}", made_up(20) + "/" + made_up(19)),
@@ -53,7 +57,7 @@ def test_a_key_is_found_whatever_stands_next_to_it(kind, around):
         ('"private_key": "{}"', key_block("PRIVATE KEY", "\\n")),
         ("Cut off: {}", key_block().rsplit("\n", 2)[0]),
     ],
-    ids=range(21),
+    ids=range(25),
 )
 def test_secrets_are_found_as_people_write_them(sentence, value):
     assert values_in(sentence.format(value)) == [value]
@@ -79,8 +83,11 @@ def test_secrets_are_found_as_people_write_them(sentence, value):
         "task-queue-for-the-billing-service-2 and sk-learn-pipeline-for-ranking-v2",
         "Use Bearer authentication; files start with -----BEGIN " + "PRIVATE KEY----- as usual",
         "pwd: /home/me/app2",
+        "Change password: Settings → Security; tests_pass=120/120; 密码为AES-256加密",
+        'password: user-provided\npassword: `z.string().min(8)`\npassword: "ask the team lead"',
+        "| user | password | remarks |\nhttps://host:8080?to=a@b.test needs client-secret==0.1.0b15",
     ],
-    ids=range(17),
+    ids=range(20),
 )
 def test_hashes_placeholders_paths_and_names_are_not_secrets(text):
     assert values_in(text) == []

@@ -3,6 +3,7 @@
 from zcode_memory.doctor.findings import Finding, Repair, Verdict
 from zcode_memory.enums import FindingKind
 from zcode_memory.format import frontmatter
+from zcode_memory.format.memory_file import with_repaired_header
 from zcode_memory.format.names import is_index
 from zcode_memory.format.references import find_references
 from zcode_memory.format.text import Editable, decode
@@ -31,17 +32,9 @@ def check_file(name: str, data: bytes, writable: bool) -> Verdict:
             Finding(name, FindingKind.INVALID_FRONTMATTER, f"ZCode cannot read it: {header.problem}.", fixable)
         )
         if fixable:
-            verdict.repair = Repair(name, data, file.encode(_with_header(decoded.raw, header)))
+            verdict.repair = Repair(name, data, file.encode(with_repaired_header(decoded.raw, header)))
     elif not header.description:
         verdict.findings.append(
             Finding(name, FindingKind.MISSING_DESCRIPTION, "It has no description in its frontmatter.")
         )
     return verdict
-
-
-def _with_header(raw: str, header: frontmatter.Frontmatter) -> str:
-    """A repair keeps the number of lines, so each line can keep its own line end."""
-    lines = raw.split("\n")
-    for number, line in enumerate(f"---\n{header.source}---".split("\n")):
-        lines[number] = line + ("\r" if lines[number].endswith("\r") else "")
-    return "\n".join(lines)

@@ -74,6 +74,14 @@ def with_date(text: str, today: date) -> str:
     return "".join(lines)
 
 
+def with_repaired_header(raw: str, header: Frontmatter) -> str:
+    """A repair keeps the number of lines, so each line keeps its own line end."""
+    lines = _LINE.findall(raw)
+    for number, line in enumerate(f"---\n{header.source}---".split("\n")):
+        lines[number] = line + lines[number][len(lines[number].rstrip("\r\n")) :]
+    return "".join(lines)
+
+
 def _date_nodes(mapping: yaml.Node | None, top: bool = True) -> Iterator[tuple[yaml.Node, yaml.Node]]:
     for key, node in yaml_values.pairs(mapping):
         if key.value == _MODIFIED and isinstance(node, yaml.ScalarNode):

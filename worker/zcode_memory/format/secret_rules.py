@@ -18,12 +18,19 @@ _KEY_BLOCK = re.compile(
     r"(?:(?:(?:[\s>]|\\n)++[A-Za-z0-9+/=]++){0,2}+(?:[\s>]|\\n)*+-----END [A-Z0-9 ]{0,40}-----)?"
 )
 
-_PASSWORD_LABELS = "password|passwd|passphrase|passcode|pwd|[_-]pass|密码|密碼|口令|パスワード|비밀번호"
+# The library takes only passwords that a URL may hold unescaped.
+_URL_PASSWORD = re.compile(
+    r"://[\w.%-]{0,64}+:(?!\d++[?#])(?=[^\s/@]{0,64}?(?:[#?^|]|@[^\s/@]{0,64}+@))([!-.0-~]{1,128})@\w"
+)
+
+_PASSWORD_LABELS = (
+    "password|passwd|passphrase|passcode|pwd|(?-i:_PASS)|_pass(?<=db_pass)|密码|密碼|口令|パスワード|비밀번호"
+)
 _KEY_LABELS = "(?:api|access|secret|private|app|auth)[ _-]?key|secret|token|密钥|秘钥|密鑰|令牌"
 _LABEL = re.compile(
     rf"(?=[psat_密口秘令パ비-])(?:(?P<password>{_PASSWORD_LABELS})|{_KEY_LABELS})"
     r"(?: (?:for|of) [\w .-]{1,40}?)?[*`\"']{0,3}+"
-    r"(?:[ \t]{0,8}+[:：=](?!=)|(?P<prose> is:?(?= )| ?[是为為][:：]?| (?=`)))(?:\*\*)?+[ \t]{0,40}+",
+    r"(?:[ \t]{0,8}+[:：=](?!=)|(?P<prose> is:?(?= )| ?\|| ?[是为為][:：]?| (?=`)))(?:\*\*)?+[ \t]{0,40}+",
     re.IGNORECASE,
 )
 _VALUE = re.compile(
@@ -33,7 +40,7 @@ _VALUE = re.compile(
 _CLAUSE_END = re.compile(r"[ \t]{0,8}+(?:[\r\n，。；]|\Z)")
 
 _PLACEHOLDER = re.compile(
-    r"xxxx|\*\*\*|\.\.\.|…|example|placeholder|changeme|redacted|(?<![a-z0-9])(?:your[_ -]|x{3}\Z)|[_-]here\Z"
+    r"xxxx|\*\*\*|\.\.\.|…|<_|example|placeholder|changeme|redacted|(?<![a-z0-9])(?:your[_ -]|x{3}\Z)|[_-]here\Z"
     r"|\A(?:<|\{|\$[{(]|\[.*\]\Z|%\w+%\Z|\$env:)",
     re.IGNORECASE,
 )
@@ -43,7 +50,7 @@ _REFERENCE = re.compile(
     | \.?[a-z_-]+(?:/[a-z0-9_.-]+)+ | \.env.* | [\w.-]+\.(?:json|ya?ml|toml|txt|md|env|pem|key|conf|ini)
     | [a-z]+://.* | arn:.*                                    # an address
     | \$?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+ | \$[A-Za-z_]+         # an environment variable
-    | [A-Za-z_]+(?:\.[A-Za-z_]+)+ | [A-Za-z_.]+[(\[](?:[\w"'].*[)\]]|\))?  # code
+    | [A-Za-z_]+(?:\.[A-Za-z_]+)+ | [a-z_][A-Za-z_.]+\(.* | [A-Za-z_.]+[(\[](?:[\w"'].*[)\]]|\))?  # code
     | (?i:(?=.*(?:pass|pwd|secret|token|key|cred))[a-z_-]+(?:[_-]v?\d\d?)?)  # a variable
     | (?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}) | 0x[0-9a-fA-F]{40}
     """,
@@ -52,12 +59,14 @@ _REFERENCE = re.compile(
 # What follows "password:" when a note describes one.
 _DESCRIPTION = re.compile(
     r"[a-z]+ed|optional|mandatory|unknown|hidden|missing|default|random|string|boolean|disabled?|see|same|none"
-    r"|1password|bitwarden|keepass(?:xc)?|lastpass|keychain|bcrypt|scrypt|argon2(?:id)?|pbkdf2|sha-?\d+|base64"
-    r"|\d+-\d+|\d+\+?-?(?:char|digit|bit|byte)[a-z]*|\d{4}-\d\d-\d\d",
+    r"|1password|bitwarden|keepass(?:xc)?|lastpass|keychain|bcrypt|scrypt|argon2(?:id)?|pbkdf2|base64"
+    r"|(?:sha|aes|rsa)-?\d+|[a-z]+-[a-z]+|\d+-\d+|\d+\+?-?(?:char|digit|bit|byte)[a-z]*|\d{4}-\d\d-\d\d",
     re.IGNORECASE,
 )
+# What tells a quoted command or hint from a passphrase.
+_INSTRUCTION = re.compile(r" -|[/$_<]|\b(?:the|in|from|ask|see|get|read|show|cat)\b", re.IGNORECASE)
 _LONGEST_REFERENCE = 200
-_SHORTEST_PASSWORD = 6
+_SHORTEST_PASSWORD, _SHORTEST_PIN = 6, 4
 
 
 def find(text: str) -> Iterator[Span]:
@@ -66,6 +75,9 @@ def find(text: str) -> Iterator[Span]:
     for key in _PROVIDER_KEY.finditer(text):
         if _looks_generated(key[0]) and not is_placeholder(key[0]):
             yield "API key", *key.span()
+    for url in _URL_PASSWORD.finditer(text):
+        if not is_placeholder(url[1]):
+            yield "password in a URL", *url.span(1)
     yield from _labelled(text)
 
 
@@ -91,19 +103,18 @@ def _labelled(text: str) -> Iterator[Span]:
         start = found.start("quoted" if found["quoted"] else "bare")
         if label["password"]:
             stands_alone = bool(found["quoted"] or (not label["prose"] and _CLAUSE_END.match(text, at)))
-            if _looks_like_password(value, stands_alone):
+            if looks_like_password(value, stands_alone):
                 yield "password", start, start + len(value)
         elif " " not in value and _looks_generated(value):
             yield "key or token", start, start + len(value)
 
 
-def _looks_like_password(value: str, stands_alone: bool) -> bool:
+def looks_like_password(value: str, stands_alone: bool) -> bool:
     """An ordinary word is a password only where no sentence goes on after it."""
-    if len(value) < _SHORTEST_PASSWORD or not re.search("[A-Za-z0-9]", value):
+    if len(value) < (_SHORTEST_PIN if value.isdigit() else _SHORTEST_PASSWORD) or not re.search("[A-Za-z0-9]", value):
         return False
     if " " in value:
-        # A quoted phrase is a passphrase; with an option, a path or a variable in it, it is a command.
-        return not re.search(r" -|[/$_<]", value)
+        return stands_alone and not _INSTRUCTION.search(value)
     return stands_alone or re.search(r"[0-9!@#$%^&*+]|[a-z][A-Z].*[a-z][A-Z]", value[:_LONGEST_REFERENCE]) is not None
 
 

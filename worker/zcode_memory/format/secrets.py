@@ -74,8 +74,12 @@ def _by_library(text: str) -> Iterator[Secret]:
 
 
 def _is_harmless(kind: str, value: str) -> bool:
-    if kind == "contextual_secret" and secret_rules.is_reference(value):
-        return True
+    if kind == "contextual_secret":
+        # Only a label speaks for it, and notes put ordinary words after labels.
+        if value.startswith("=") or secret_rules.is_reference(value):
+            return True
+        if not secret_rules.looks_like_password(value, stands_alone=False):
+            return True
     return kind != "private_key" and secret_rules.is_placeholder(value)
 
 

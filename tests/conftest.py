@@ -1,9 +1,11 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.needs import WINDOWS, need_posix
 from tests.support.stores import folder_of
 from tests.support.worker import COMMAND, Worker, clean_environment
 
@@ -11,6 +13,16 @@ _common = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile("quick", derandomize=True, max_examples=150, **_common)
 settings.register_profile("deep", max_examples=5000, **_common)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+if WINDOWS:
+    # These need dsh, Node, `fork` or namespaces, which Wine does not run.
+    collect_ignore = ["bridge", "e2e", "faults", "host/test_install.py"]
+
+    @pytest.fixture(autouse=True)
+    def skip_at_a_link_or_a_fifo(monkeypatch):
+        """Wine reports success for a symbolic link, and makes none."""
+        monkeypatch.setattr(Path, "symlink_to", lambda *_, **__: need_posix("symbolic links"))
+        monkeypatch.setattr(os, "mkfifo", lambda *_: need_posix("FIFOs"), raising=False)
 
 
 @pytest.fixture
@@ -69,7 +81,8 @@ def cli(tmp_path, home):
 
 @pytest.fixture
 def site():
-    from tests.support.dsh import new_site  # Here, since there is no dsh under Wine.
+    need_posix("dsh, which crashes under Wine")
+    from tests.support.dsh import new_site
 
     with new_site() as site:
         yield site

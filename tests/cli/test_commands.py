@@ -1,18 +1,19 @@
 import json
 import os
-import pty
 import re
 import subprocess
 
 import pytest
 
+from tests.support.needs import need_posix, posix
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
 from tests.support.worker import COMMAND, clean_environment
 from zcode_memory import __version__
 
 
 def on_a_terminal(home, *args, typed=""):
-    terminal, child_end = pty.openpty()
+    need_posix("a pseudo-terminal")
+    terminal, child_end = os.openpty()
     env = clean_environment(home.parent, DSH_HOME=str(home), COLUMNS="120", TERM="xterm")
     process = subprocess.Popen([*COMMAND, *args], stdin=child_end, stdout=child_end, stderr=child_end, env=env)
     os.close(child_end)
@@ -64,7 +65,7 @@ def test_root_key_call_and_version(cli, tmp_path, root):
         (["call", "nothing"], 2, "The methods are status,"),
         (["call", "status", "{"], 2, "not JSON"),
         (["call", "readFile"], 1, "name is required"),
-        (["import", "--yes"], 1, ".zcode/cli/memories is not there"),
+        (["import", "--yes"], 1, os.path.normpath(".zcode/cli/memories is not there")),
         (["import", "--undo"], 1, "no import to undo"),
     ],
 )
@@ -102,7 +103,7 @@ def test_import_shows_the_plan_asks_and_can_be_undone(cli, home, folder, zcode):
 
 
 def test_import_from_claude_finds_this_folders_memory_or_says_where_it_looked(cli, tmp_path, folder):
-    source = tmp_path / "claude" / "projects" / "-srv-work-demo" / "memory"
+    source = tmp_path / "claude" / "projects" / re.sub(r"\W", "-", WORKSPACE) / "memory"
     command, env = (
         ["import", "--from", "claude", "--yes", "-w", WORKSPACE],
         {"CLAUDE_CONFIG_DIR": str(tmp_path / "claude")},
@@ -113,6 +114,7 @@ def test_import_from_claude_finds_this_folders_memory_or_says_where_it_looked(cl
     assert tree(folder) == {"a.md": b"a"}
 
 
+@posix("dsh, which crashes under Wine")
 def test_doctor_attach_and_adopt(cli, tmp_path, folder, zcode):
     put(folder, {"a.md": memory("A")})
     cli("install")

@@ -1,10 +1,10 @@
 import json
-import resource
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.needs import set_limit
 from tests.support.stores import KEY, memory, put
 from zcode_memory.api.contract import validator_for
 from zcode_memory.format.preview import render
@@ -71,8 +71,8 @@ SWELLING = {
 @pytest.mark.parametrize("kind", SWELLING)
 def test_a_small_text_cannot_swell_the_worker_or_its_reply(start, folder, kind):
     def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (400 << 20,) * 2)
-        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+        set_limit("AS", 400 << 20)
+        set_limit("CPU", 10)
 
     put(folder, {"a.md": SWELLING[kind]})
     rendered = start(preexec_fn=cap)("readFile", key=KEY, name="a.md", render=True)["rendered"]

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from tests.support.needs import posix
 from tests.support.stores import git_worktree, put
 
 
@@ -34,7 +33,6 @@ def test_the_profile_is_the_shells_or_else_the_first_that_has_the_plugin(cli, ho
     assert cli("root", DSH_PROFILE="sdk").stdout.strip() == str(tmp_path / "sdk")
 
 
-@posix("git")
 @pytest.mark.parametrize("share", [True, False])
 def test_a_worktree_is_the_same_project_as_in_dsh(cli, home, tmp_path, share):
     main, linked = git_worktree(tmp_path)

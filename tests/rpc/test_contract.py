@@ -9,6 +9,7 @@ from filelock import FileLock
 from jsonschema import Draft202012Validator
 
 from tests.support.examples import HUGE, Examples, make_store, outcomes
+from tests.support.needs import posix
 from tests.support.stores import KEY, put
 from tests.support.worker import command_after
 from zcode_memory import __version__, resources
@@ -37,6 +38,7 @@ def transcript(method, params, envelope, top):
     return text
 
 
+@posix("the paths that the transcripts show")
 @pytest.mark.parametrize("method", CONTRACT["methods"])
 def test_transcripts(start, worker, tmp_path, root, snapshot, method):
     worker("status")
@@ -51,6 +53,7 @@ def test_transcripts(start, worker, tmp_path, root, snapshot, method):
         assert transcript(method, params, envelope, tmp_path) == snapshot(name=outcome)
 
 
+@posix("the paths that the transcripts show")
 def test_transcripts_of_the_errors_that_any_method_may_give(worker, tmp_path, home, root, snapshot):
     def record(method, **params):
         envelope = worker.envelope(method, **params)
@@ -66,6 +69,7 @@ def test_transcripts_of_the_errors_that_any_method_may_give(worker, tmp_path, ho
     record("status")
 
 
+@posix("the paths that the transcripts show")
 def test_transcripts_of_a_write_that_waits_for_another_process(start, tmp_path, root, folder, snapshot):
     worker = start(command=command_after("from zcode_memory.store import locks; locks.WRITE_WAIT_SECONDS = 1"))
     params = {"key": KEY, "name": "a.md", "content": "", "expectedVersion": None}

@@ -1,6 +1,5 @@
 import io
 import json
-import resource
 import subprocess
 import time
 
@@ -8,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.needs import need, program
-from tests.support.stores import KEY, put
+from tests.support.needs import need, program, set_limit
+from tests.support.stores import KEY, OTHER_WORKSPACE, put
 from zcode_memory.app.wiring import Application, Options
 from zcode_memory.rpc.framing import LineReader, LineTooLongError
 from zcode_memory.rpc.server import Server
@@ -85,7 +84,7 @@ def test_a_cold_recall_holds_up_neither_a_context_nor_a_ping(worker, folder):
     worker("status")
     recall = worker.send("recall", key=KEY, query="word1x1")
     worker.write(b'{"jsonrpc":"2.0","id":"ping","method":"$/ping"}\n')
-    context = worker.send("context", workspace="/srv/other")
+    context = worker.send("context", workspace=OTHER_WORKSPACE)
     assert [worker.read()["id"] for _ in range(3)] == ["ping", context, recall]
 
 
@@ -109,7 +108,7 @@ def test_text_and_names_survive_any_locale_and_a_character_split_across_reads(st
 
 
 def test_an_endless_line_is_refused_at_once_and_is_not_held_in_memory(start):
-    worker = start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (300 << 20,) * 2))
+    worker = start(preexec_fn=lambda: set_limit("AS", 300 << 20))
     worker.write(b"x" * (33 << 20))
     assert "32 MiB" in worker.read()["error"]["message"]
     for _ in range(600):

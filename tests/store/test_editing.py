@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from tests.support.stores import KEY, folder_of, memory, put, tree
+from tests.support.stores import KEY, OTHER_WORKSPACE, folder_of, memory, put, tree
 from zcode_memory.store.history import Earlier, History
 from zcode_memory.store.settings import Settings
 
@@ -47,10 +47,11 @@ def test_an_unseen_change_is_never_overwritten(worker, folder):
 def test_a_save_keeps_extra_keys_line_ends_and_mode(worker, folder):
     put(folder, {"a.md": "---\r\nname: a\r\nowner: 运维\r\n---\r\nOld\r\n"})
     (folder / "a.md").chmod(0o664)
+    mode = stat.S_IMODE((folder / "a.md").stat().st_mode)
     save(worker, expectedVersion=worker("readFile", key=KEY, name="a.md")["version"])
     expected = "---\nname: a\nowner: 运维\ndescription: D\nmetadata:\n  type: user\n---\n\nB\n"
     assert (folder / "a.md").read_bytes() == expected.replace("\n", "\r\n").encode()
-    assert stat.S_IMODE((folder / "a.md").stat().st_mode) == 0o664
+    assert stat.S_IMODE((folder / "a.md").stat().st_mode) == mode
 
 
 @pytest.mark.parametrize(
@@ -164,5 +165,5 @@ def test_a_slow_diff_lets_a_turn_through(worker, folder):
     version = worker("writeFile", key=KEY, name="a.md", content=old, expectedVersion=None)["version"]
     worker("writeFile", key=KEY, name="a.md", content=new, expectedVersion=version)
     worker.send("readRevision", key=KEY, revision=worker("history", key=KEY)["revisions"][0]["revision"])
-    assert worker("context", workspace="/srv/other")
+    assert worker("context", workspace=OTHER_WORKSPACE)
     assert worker.reply()["result"]["value"]["content"] == old

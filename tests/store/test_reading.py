@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.support.needs import posix
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
 from tests.support.worker import obey_permissions
 
@@ -45,6 +46,7 @@ def test_imperfect_files_are_listed_read_searched_and_recalled_and_never_changed
     assert tree(folder) == before
 
 
+@posix("FIFOs, links and names that are not UTF-8")
 def test_odd_directory_entries_neither_hang_nor_hide_the_rest(worker, folder):
     put(folder, {"old.md": "x"}, mtime=-86400)
     put(folder, {"good.md": "x", os.fsdecode(b"bad\xff.md"): "x", "back\\slash.md": "x"})

@@ -25,3 +25,16 @@ def need(present, what):
 
 def program(*names):
     return need(next(filter(None, map(shutil.which, names)), None), f"{names[0]} on PATH")
+
+
+def need_posix(what):
+    """As `posix`, from inside a helper."""
+    if WINDOWS:
+        pytest.skip(f"needs {what}")
+
+
+def set_limit(name, value):
+    """For `preexec_fn`. `name` is such as AS or CPU."""
+    import resource
+
+    resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (value, value))

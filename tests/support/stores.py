@@ -3,9 +3,11 @@
 import os
 import subprocess
 
+from tests.support.needs import need_posix
 from zcode_memory.format.keys import project_key
 
 WORKSPACE = os.path.abspath("/srv/work/demo")
+OTHER_WORKSPACE = os.path.abspath("/srv/other")
 KEY = project_key(WORKSPACE)
 
 
@@ -35,6 +37,7 @@ def tree(top):
 
 def git_worktree(parent):
     """A real repository, and a linked worktree of it."""
+    need_posix("git")
     main, linked = parent / "main", parent / "linked"
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
     main.mkdir()

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from functools import cache
 
+from tests.support.needs import need_posix
 from zcode_memory.api.contract import CONTRACT, PREFIX, validator_for
 
 COMMAND = [sys.executable, "-m", "zcode_memory"]
@@ -55,6 +56,8 @@ class WorkerDiedError(Exception):
 
 class Worker:
     def __init__(self, home, *args, env=None, command=COMMAND, **popen):
+        if "preexec_fn" in popen:
+            need_posix("resource limits or POSIX permissions")
         self.notifications = []
         self._last_id = 0
         self.process = subprocess.Popen(

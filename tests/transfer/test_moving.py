@@ -1,6 +1,6 @@
 """One folder into a project, a project to a new folder, and the root into ZCode's store."""
 
-from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
+from tests.support.stores import KEY, OTHER_WORKSPACE, WORKSPACE, folder_of, memory, put, tree
 
 
 def test_any_folder_of_memories_goes_into_a_workspaces_project(worker, root, tmp_path):
@@ -8,7 +8,7 @@ def test_any_folder_of_memories_goes_into_a_workspaces_project(worker, root, tmp
     request = {"sourceDir": str(source.parent), "workspace": WORKSPACE}
     plan = worker("importProject", **request, dryRun=True)
     assert not folder_of(root).exists()
-    elsewhere = request | {"workspace": "/srv/other", "planId": plan["planId"]}
+    elsewhere = request | {"workspace": OTHER_WORKSPACE, "planId": plan["planId"]}
     assert worker.error("importProject", **elsewhere)["code"] == "import/plan-expired"
     worker("importProject", **request, planId=plan["planId"])
     assert tree(folder_of(root)) == tree(source)

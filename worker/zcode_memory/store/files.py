@@ -14,7 +14,9 @@ MAX_READ_BYTES = 64 * 1024 * 1024
 
 # Opening a FIFO must not wait for a writer.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+# Windows answers so for a name that no file can have, such as `a?.md` or `con.md`.
+_NO_SUCH_NAME = (errno.EINVAL, errno.EBADF) if sys.platform == "win32" else ()
+ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, *_NO_SUCH_NAME)
 
 STAGING_GLOB = ".dsh-zcode-memory*.tmp"
 # Windows refuses to replace a file that an editor, an indexer or a virus scanner has open. dsh waits as long.

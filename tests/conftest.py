@@ -15,12 +15,12 @@ settings.register_profile("deep", max_examples=5000, **_common)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 if WINDOWS:
-    # These need dsh, Node, `fork` or namespaces, which Wine does not run.
-    collect_ignore = ["bridge", "e2e", "faults", "host/test_install.py"]
+    # These need dsh, Node, `fork` or namespaces, which Wine does not run, or only check generated code.
+    collect_ignore = ["bridge", "e2e", "faults", "host/test_install.py", "rpc/test_types.py"]
 
     @pytest.fixture(autouse=True)
-    def skip_at_a_link_or_a_fifo(monkeypatch):
-        """Wine reports success for a symbolic link, and makes none."""
+    def skip_at_a_link_or_a_fifo(monkeypatch, tmp_path):
+        """Wine reports success for a symbolic link, and makes none. `tmp_path` comes first, as it makes a link."""
         monkeypatch.setattr(Path, "symlink_to", lambda *_, **__: need_posix("symbolic links"))
         monkeypatch.setattr(os, "mkfifo", lambda *_: need_posix("FIFOs"), raising=False)
 

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import os
 import sqlite3
 
 from tests.support.stores import KEY, folder_of, put, tree
@@ -21,7 +22,7 @@ PRAGMA user_version = 1;
 
 
 def test_history(worker, home, root, folder, zcode):
-    name = hashlib.sha256(bytes(root.resolve())).hexdigest()[:16]
+    name = hashlib.sha256(os.fsencode(os.path.normcase(root.resolve()))).hexdigest()[:16]
     with contextlib.closing(sqlite3.connect(put(home / "dsh-zcode-memory/history", {}) / f"{name}.sqlite")) as db:
         db.executescript(HISTORY)
     put(folder_of(zcode), {"a.md": "a"})

@@ -71,7 +71,8 @@ def cli(tmp_path, home):
     def run(*args, stdin="", cwd=tmp_path, code=0, **env):
         environment = clean_environment(tmp_path, DSH_HOME=str(home), **env)
         command = [*COMMAND, *map(str, args)]
-        done = subprocess.run(command, input=stdin, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
+        done = subprocess.run(command, input=stdin.encode(), cwd=cwd, env=environment, capture_output=True)
+        done.stdout, done.stderr = (data.decode().replace("\r\n", "\n") for data in (done.stdout, done.stderr))
         assert done.returncode == code, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done

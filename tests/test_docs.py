@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from docs.generate import pages
+from tests.support.needs import posix
 from tests.support.worker import clean_environment
 
 REPOSITORY = Path(__file__).parents[1]
@@ -24,6 +25,7 @@ def test_every_local_link_leads_somewhere():
         ] == []
 
 
+@posix("a POSIX shell")
 @pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
 def test_the_readmes_stdio_example_prints_what_it_shows(tmp_path, readme):
     text = (REPOSITORY / readme).read_text(encoding="utf-8")

@@ -1,10 +1,12 @@
 import pytest
 
+from tests.support.needs import posix
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
 
 SAVE = {"description": "D", "type": "user", "body": "x"}
 
 
+@posix("the paths that the snapshot shows")
 def test_the_injected_texts(start, folder, root, snapshot):
     put(folder, {"day.md": memory("Releases ship on Tuesdays"), "MEMORY.md": "- [Day](day.md) — Tuesdays\n"})
     worker = start()

@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from tests.support.needs import posix
 from tests.support.stores import KEY, folder_of, put
 
 KEYS = ["a", "b", "c"]
@@ -84,6 +85,7 @@ def test_every_answer_matches_a_fresh_read(start, root, tmp_path, flags, seed):
             assert set(worker.names("recall", key=key, query=word)) == wanted - {"MEMORY.md"}
 
 
+@posix("a time of last change, which `stat` on Windows lacks")
 def test_an_edit_with_the_same_size_and_mtime_shows_in_a_file_that_has_long_been_cached(start, folder):
     put(folder, {"a.md": "kafka"}, mtime=1000)
     time.sleep(2.1)  # Until then the catalog does not trust a file's stamp at all.
@@ -93,6 +95,7 @@ def test_an_edit_with_the_same_size_and_mtime_shows_in_a_file_that_has_long_been
     assert [worker.names("searchAll", query="redis") for worker in workers] == [["a.md"]] * 2
 
 
+@posix("inotify")
 def test_a_change_is_seen_after_the_event_queue_overflows(worker, root, folder):
     put(folder, {"a.md": "", "b.md": ""})
     quiet = put(folder_of(root, "quiet"), {"c.md": "old"})
@@ -109,7 +112,8 @@ def test_files_that_vanish_mid_listing_do_not_hide_the_rest(worker, folder):
 
     def churn():
         while not done.is_set():
-            shutil.rmtree(put(folder / "sub", {f"{n}.md": "x" for n in range(20)}))
+            with contextlib.suppress(PermissionError):  # Windows does not remove a file that is being read.
+                shutil.rmtree(put(folder / "sub", {f"{n}.md": "x" for n in range(20)}))
 
     thread = threading.Thread(target=churn)
     thread.start()

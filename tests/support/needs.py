@@ -24,6 +24,7 @@ def need(present, what):
 
 
 def program(*names):
+    need_posix(names[0])
     return need(next(filter(None, map(shutil.which, names)), None), f"{names[0]} on PATH")
 
 

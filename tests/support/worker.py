@@ -37,7 +37,8 @@ def check_envelope(method, envelope):
 
 def clean_environment(user_home, **extra):
     """No setting of the person running the tests may lead to their real memories."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("ZCODE_", "DSH_", "CLAUDE_", "DEEPSEEK_"))}
+    dropped = ("ZCODE_", "DSH_", "CLAUDE_", "DEEPSEEK_", "PYTHONUTF8")
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
     offline = {"DSH_TELEMETRY_DISABLED": "1", "DEEPSEEK_BASE_URL": "http://127.0.0.1:9"}
     return {**kept, **offline, "HOME": str(user_home), "USERPROFILE": str(user_home), **extra}
 

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.support.needs import WINDOWS
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
 from tests.support.worker import obey_permissions
 
@@ -27,7 +28,7 @@ def test_a_scan_writes_nothing_and_an_empty_target_gets_everything(worker, tmp_p
         "deep/er/b.md": "b",
         "p.png": "p",
         "uv.lock/why.md": "c",
-        os.fsdecode(b"\xff.md"): "x",
+        "\xff.md" if WINDOWS else os.fsdecode(b"\xff.md"): "x",
     }
     put(theirs, kept, mtime=1234567)
     put(theirs, dict.fromkeys([".consolidate-lock", "a.md.tmp.12.ab", ".a.md.1.x.tmpdir/a.md.tmp", ".a.md.swp"], "x"))
@@ -46,6 +47,7 @@ def test_a_scan_writes_nothing_and_an_empty_target_gets_everything(worker, tmp_p
     assert not (root / "projects").exists()
 
 
+@pytest.mark.volume
 def test_nothing_is_capped(worker, zcode, root, folder, theirs):
     for number in range(510):
         put(folder_of(zcode, f"p{number}"), {"a.md": "run `zcode x`" if number < 300 else "a"})

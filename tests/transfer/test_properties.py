@@ -27,7 +27,7 @@ def lines(data):
     return set(filter(None, decode(data).text.split("\n")))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.volume) for seed in range(1, 6))])
 def test_nothing_is_lost_a_rerun_is_idle_the_report_matches_and_undo_restores(worker, tmp_path, seed):
     rng = random.Random(seed)
     for number in range(20):

@@ -96,14 +96,14 @@ def _linked(schema: Any) -> Any:
 
 
 def _with_defaults(schema: Schema) -> Schema:
-    """An absent field is false, empty or None. Only where null means something else is it UNSET."""
+    """An absent field is false or None. Only where null means something else is it UNSET."""
     fields = {}
     for name, field in schema["properties"].items():
         kind = field.get("type")
         if name in schema.get("required", ()) or "default" in field or isinstance(kind, list):
             fields[name] = field
-        elif kind in ("boolean", "array"):
-            fields[name] = field | {"default": False if kind == "boolean" else []}
+        elif kind == "boolean":
+            fields[name] = field | {"default": False}
         else:
             fields[name] = {"anyOf": [field, {"type": "null"}], "default": None}
     # The generator makes every field UNSET that is not listed as required.

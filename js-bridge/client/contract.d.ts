@@ -47,6 +47,7 @@ export type MarkdownNode =
  * What replaced or removed this text.
  */
 export type Action = "save" | "write" | "delete" | "restore" | "tool" | "fix" | "import" | "undo";
+export type Actor = "agent" | "user" | "import" | "repair";
 export type FindingKind =
   | "invalid-frontmatter"
   | "missing-description"
@@ -56,18 +57,32 @@ export type FindingKind =
   | "index-over-limit"
   | "zcode-reference"
   | "encoding"
-  | "unreadable";
+  | "unreadable"
+  | "stale-entry"
+  | "secret"
+  | "history-damaged"
+  | "conflict-markers"
+  | "sync-conflict";
 export type ReferenceKind = "zcode-memory-path" | "zcode-path" | "zcode-command" | "zcode-env";
-export type PlanAction = "copy" | "merge" | "skip-identical" | "skip-deleted" | "conflict";
+/**
+ * `skip-kept`: ours was chosen earlier, or was edited from their text. Only a Share or an attach has `replace` (theirs was edited from ours) and `remove` (they deleted this very text).
+ */
+export type PlanAction =
+  "copy" | "merge" | "skip-identical" | "skip-deleted" | "skip-kept" | "conflict" | "replace" | "remove";
 /**
  * `content`: the texts differ. `case`: a name differs only by case. `not-a-file`: a link or folder is in the way. `deleted`: an earlier text of that name was deleted here.
  */
 export type ConflictReason = "content" | "case" | "not-a-file" | "deleted";
 /**
- * `ours` keeps what is here. `theirs` puts their text under the name. `both` puts it beside ours.
+ * `ours` keeps what the target has. `theirs` makes it as the source has it. `both` puts the source's text beside it.
  */
 export type Choice = "ours" | "theirs" | "both";
-export type LeftOutReason = "outside-link" | "special" | "too-large" | "unreadable" | "git";
+export type LeftOutReason = "outside-link" | "special" | "too-large" | "unreadable" | "git" | "encoding";
+export type ChangeKind = "import" | "share" | "attach" | "repair";
+/**
+ * `form`: only line ends or the encoding differ.
+ */
+export type Difference = "text" | "form" | "none" | "binary";
 
 export interface Methods {
   status: {
@@ -290,12 +305,19 @@ export interface Methods {
        */
       name: string;
       description: string;
-      type: MemoryType;
+      /**
+       * Default: the type that the memory has, or else `project`.
+       */
+      type?: "user" | "feedback" | "project" | "reference";
       body: string;
       /**
        * The `version` last read.
        */
       expectedVersion?: string;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
     };
     result: Saved;
   };
@@ -318,6 +340,10 @@ export interface Methods {
        * The `version` last read; null creates the file.
        */
       expectedVersion: string | null;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
     };
     result: Saved;
   };
@@ -343,6 +369,10 @@ export interface Methods {
        * The `version` last read; null insists that the file is already gone.
        */
       expectedVersion?: string | null;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
     };
     result: {
       key: string;
@@ -394,6 +424,10 @@ export interface Methods {
        * The file exists now.
        */
       exists: boolean;
+      /**
+       * Of the present file.
+       */
+      version: string | null;
     };
   };
   restore: {
@@ -407,6 +441,14 @@ export interface Methods {
        */
       workspace?: string;
       revision: string;
+      /**
+       * The `version` that may be replaced; null insists that there is no file.
+       */
+      expectedVersion?: string | null;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
     };
     result: Saved;
   };
@@ -424,6 +466,14 @@ export interface Methods {
        * Make the safe repairs.
        */
       fix?: boolean;
+      /**
+       * With `fix`: the `id`s of the findings to repair. Default: all that are `fixable`.
+       */
+      only?: string[];
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
     };
     result: {
       /**
@@ -432,7 +482,7 @@ export interface Methods {
       findings: Finding[];
       fixed: Finding[];
       /**
-       * Restore these to undo the repairs.
+       * The repaired files, with their earlier texts.
        */
       revisions: {
         key: string;
@@ -442,6 +492,78 @@ export interface Methods {
          */
         revision: string | null;
       }[];
+      /**
+       * Give it to `undoImport` to take the repairs back.
+       */
+      importId?: string;
+      /**
+       * Those of `only` that no longer hold, and were not repaired.
+       */
+      missed?: string[];
+    };
+  };
+  settleEntry: {
+    params: {
+      /**
+       * Project key. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+      /**
+       * Path below the project's `memory/` folder, with `/` between folders.
+       */
+      name: string;
+      /**
+       * The summary that the user was shown.
+       */
+      entry: string;
+      /**
+       * True keeps it; false puts the description in its place.
+       */
+      keep: boolean;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
+    };
+    result: {
+      key: string;
+      name: string;
+    };
+  };
+  removeSecrets: {
+    params: {
+      /**
+       * Project key. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+      /**
+       * Path below the project's `memory/` folder, with `/` between folders.
+       */
+      name: string;
+      /**
+       * The finding's `version`; null for a file that only history has.
+       */
+      expectedVersion: string | null;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
+    };
+    result: {
+      key: string;
+      name: string;
+      /**
+       * How many different values.
+       */
+      removed: number;
     };
   };
   importZcodeScan: {
@@ -464,6 +586,7 @@ export interface Methods {
        * Unified, from ours to theirs. Null past 5,000 lines or two seconds.
        */
       diff: string | null;
+      difference: Difference;
     };
   };
   importZcodeExecute: {
@@ -477,7 +600,7 @@ export interface Methods {
        */
       planId?: string;
       /**
-       * Choices for conflicts and for `skip-deleted` files. Default: `ours`.
+       * For files that have `choices`. Default: `ours`, which is remembered.
        */
       resolutions?: Resolution[];
     };
@@ -502,7 +625,7 @@ export interface Methods {
        */
       planId?: string;
       /**
-       * Choices for conflicts and for `skip-deleted` files. Default: `ours`.
+       * For files that have `choices`. Default: `ours`, which is remembered.
        */
       resolutions?: Resolution[];
     };
@@ -518,41 +641,20 @@ export interface Methods {
        * Absolute path of the new folder.
        */
       workspace: string;
+      /**
+       * Return the plan and write nothing.
+       */
+      dryRun?: boolean;
+      /**
+       * From the dry run. If the plan no longer holds, nothing is written.
+       */
+      planId?: string;
+      /**
+       * Default: each file's `choice`.
+       */
+      resolutions?: Resolution[];
     };
-    result: {
-      /**
-       * The new folder's project.
-       */
-      key: string;
-      /**
-       * Null when nothing was written.
-       */
-      importId: string | null;
-      sourceRoot: string;
-      targetRoot: string;
-      copiedProjects: string[];
-      /**
-       * Files copied into existing projects, as `totals.copyFiles`.
-       */
-      copiedFiles: number;
-      mergedIndexes: MergedIndex[];
-      skippedFiles: number;
-      /**
-       * Conflicts where ours was kept and theirs was not copied.
-       */
-      conflicts: Conflict[];
-      resolved: Resolved[];
-      warnings: Reference[];
-      leftOut: LeftOut[];
-      /**
-       * Null when nothing was backed up.
-       */
-      backupsDir: string | null;
-      /**
-       * One line for each file that did not arrive.
-       */
-      errors: string[];
-    };
+    result: Plan | AttachReport;
   };
   adoptZcodeStore: {
     params: {
@@ -560,39 +662,20 @@ export interface Methods {
        * ZCode's storage folder, or its `memories` or `projects` folder. Default: where ZCode keeps it.
        */
       storeRoot?: string;
+      /**
+       * Return the plan and write nothing.
+       */
+      dryRun?: boolean;
+      /**
+       * From the dry run. If the plan no longer holds, nothing is written.
+       */
+      planId?: string;
+      /**
+       * Default: each file's `choice`.
+       */
+      resolutions?: Resolution[];
     };
-    result: {
-      sameStore: boolean;
-      memoryRoot: string;
-      /**
-       * Null when nothing was written.
-       */
-      importId: string | null;
-      sourceRoot: string;
-      targetRoot: string;
-      copiedProjects: string[];
-      /**
-       * Files copied into existing projects, as `totals.copyFiles`.
-       */
-      copiedFiles: number;
-      mergedIndexes: MergedIndex[];
-      skippedFiles: number;
-      /**
-       * Conflicts where ours was kept and theirs was not copied.
-       */
-      conflicts: Conflict[];
-      resolved: Resolved[];
-      warnings: Reference[];
-      leftOut: LeftOut[];
-      /**
-       * Null when nothing was backed up.
-       */
-      backupsDir: string | null;
-      /**
-       * One line for each file that did not arrive.
-       */
-      errors: string[];
-    };
+    result: Plan | ShareReport;
   };
   undoImport: {
     params: {
@@ -610,12 +693,23 @@ export interface Methods {
     };
   };
   listImports: {
-    params: {};
+    params: {
+      /**
+       * Include repairs.
+       */
+      all?: boolean;
+    };
     result: {
       imports: {
         importId: string;
         sourceRoot: string;
         atMs: number;
+        kind: ChangeKind;
+        fileCount: number;
+        /**
+         * False while it runs, and if it was stopped.
+         */
+        finished: boolean;
       }[];
     };
   };
@@ -763,6 +857,20 @@ export interface Saved {
   key: string;
   name: string;
   version: string;
+  outdatedEntry?: OutdatedEntry;
+}
+/**
+ * An index entry in someone's own words, written for an earlier description. `settleEntry` answers it; until then the model is given the description.
+ */
+export interface OutdatedEntry {
+  /**
+   * The summary in the index.
+   */
+  entry: string;
+  /**
+   * The file's present description.
+   */
+  description: string;
 }
 export interface Revision {
   revision: string;
@@ -770,6 +878,10 @@ export interface Revision {
   action: Action;
   atMs: number;
   sizeBytes: number;
+  /**
+   * Who replaced it; null where older history does not say.
+   */
+  by: Actor | null;
 }
 export interface Finding {
   key: string;
@@ -783,6 +895,22 @@ export interface Finding {
    */
   target?: string;
   reference?: ReferenceKind;
+  /**
+   * The same for as long as the finding and its repair are.
+   */
+  id: string;
+  /**
+   * With `stale-entry`: the summary in the index.
+   */
+  entry?: string;
+  /**
+   * With `stale-entry`: the file's description.
+   */
+  description?: string;
+  /**
+   * With `secret`: the file's version, unless only history has the file.
+   */
+  version?: string;
 }
 export interface Plan {
   planId: string;
@@ -806,9 +934,12 @@ export interface Plan {
      */
     deletedFiles: number;
     conflicts: number;
+    replaceFiles: number;
+    removeFiles: number;
   };
   warnings: Reference[];
   leftOut: LeftOut[];
+  kind: ChangeKind;
 }
 export interface PlanProject {
   key: string;
@@ -832,9 +963,13 @@ export interface PlanFile {
    */
   keptAs?: string;
   /**
-   * What a resolution may say for this file; empty when there is nothing to choose. The first is the default, and the last keeps every text.
+   * What a resolution may say for this file; empty when there is nothing to choose. The last keeps their text.
    */
   choices: Choice[];
+  /**
+   * `ours` keeps what the target has. `theirs` makes it as the source has it. `both` puts the source's text beside it.
+   */
+  choice?: "ours" | "theirs" | "both";
 }
 /**
  * Text that only makes sense under ZCode.
@@ -889,6 +1024,8 @@ export interface Report {
    * One line for each file that did not arrive.
    */
   errors: string[];
+  replaced: MemoryRef[];
+  removed: MemoryRef[];
 }
 export interface MergedIndex {
   key: string;
@@ -904,4 +1041,74 @@ export interface Resolved {
   name: string;
   choice: Choice;
   savedAs: string;
+}
+export interface AttachReport {
+  /**
+   * The new folder's project.
+   */
+  key: string;
+  /**
+   * Null when nothing was written.
+   */
+  importId: string | null;
+  sourceRoot: string;
+  targetRoot: string;
+  copiedProjects: string[];
+  /**
+   * Files copied into existing projects, as `totals.copyFiles`.
+   */
+  copiedFiles: number;
+  mergedIndexes: MergedIndex[];
+  skippedFiles: number;
+  /**
+   * Conflicts where ours was kept and theirs was not copied.
+   */
+  conflicts: Conflict[];
+  resolved: Resolved[];
+  warnings: Reference[];
+  leftOut: LeftOut[];
+  /**
+   * Null when nothing was backed up.
+   */
+  backupsDir: string | null;
+  /**
+   * One line for each file that did not arrive.
+   */
+  errors: string[];
+  replaced: MemoryRef[];
+  removed: MemoryRef[];
+}
+export interface ShareReport {
+  sameStore: boolean;
+  memoryRoot: string;
+  /**
+   * Null when nothing was written.
+   */
+  importId: string | null;
+  sourceRoot: string;
+  targetRoot: string;
+  copiedProjects: string[];
+  /**
+   * Files copied into existing projects, as `totals.copyFiles`.
+   */
+  copiedFiles: number;
+  mergedIndexes: MergedIndex[];
+  skippedFiles: number;
+  /**
+   * Conflicts where ours was kept and theirs was not copied.
+   */
+  conflicts: Conflict[];
+  resolved: Resolved[];
+  warnings: Reference[];
+  leftOut: LeftOut[];
+  /**
+   * Null when nothing was backed up.
+   */
+  backupsDir: string | null;
+  /**
+   * One line for each file that did not arrive.
+   */
+  errors: string[];
+  replaced: MemoryRef[];
+  removed: MemoryRef[];
 }

@@ -2,6 +2,7 @@
 
 // Only a filter, so that ordinary writes never wait for the worker. The rule itself is in Python.
 const MAYBE_MEMORY = /[\\/][^\\/]+-[0-9a-f]{16}[\\/]memory[\\/]/i;
+const REFUSALS = ["write/secret", "io/failed", "store/busy"];
 
 /**
  * @param {import("./dsh.js").Context} ctx
@@ -12,12 +13,19 @@ export function hookFileTools(ctx, turns) {
 
   /**
    * @param {import("./dsh.js").Target} target
+   * @param {import("./dsh.js").Json} payload The new text, or the edit.
    * @param {AbortSignal | undefined} signal
    * @param {import("./dsh.js").Policy} policy
    */
-  async function policyFor({ displayPath }, signal, policy) {
-    const params = { workspace: policy.workspaceRoot, path: displayPath };
+  async function policyFor({ displayPath }, payload, signal, policy) {
+    const text =
+      typeof payload === "string"
+        ? { content: payload }
+        : { oldString: payload.oldString, newString: payload.newString };
+    const params = { workspace: policy.workspaceRoot, path: displayPath, ...text };
     const reply = await turns.call(policy.sessionId, "prepareWrite", params, { signal });
+    // The model is told why, whatever dsh itself would allow. A worker that is down leaves the write to dsh.
+    if (!reply.ok && REFUSALS.includes(reply.error.code)) throw new Error(reply.error.message);
     const allowedDir = reply.ok && policy.mode === "workspace-write" && reply.value?.allowedDir;
     // dsh still makes its own check, against this one folder.
     return allowedDir ? { ...policy, workspaceRoot: allowedDir } : policy;
@@ -37,7 +45,7 @@ export function hookFileTools(ctx, turns) {
           payload,
           expected,
           signal,
-          ask ? await policyFor(target, signal, policy) : policy,
+          ask ? await policyFor(target, payload, signal, policy) : policy,
         );
       };
       fs[method] = wrapper;

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.needs import posix
-from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
+from tests.support.stores import KEY, WORKSPACE, dated, folder_of, memory, put, tree
 
 SAVE = {"description": "D", "type": "user", "body": "x"}
 
@@ -64,4 +64,4 @@ def test_tools_cannot_purge_leave_the_project_or_act_on_an_unseen_text(worker, r
 def test_frontmatter_sent_as_part_of_the_body_is_not_doubled(worker, folder):
     arguments = {"name": "note", "description": "New", "type": "project", "body": memory("Old", "Text.")}
     worker("runTool", workspace=WORKSPACE, tool="memory_save", arguments=arguments)
-    assert (folder / "note.md").read_text() == memory("New", "Text.")
+    assert (folder / "note.md").read_text() == dated(memory("New", "Text."))

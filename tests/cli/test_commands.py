@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.needs import need_posix, posix
-from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
+from tests.support.stores import KEY, WORKSPACE, dated, folder_of, memory, put, tree
 from tests.support.worker import COMMAND, clean_environment
 from zcode_memory import __version__
 
@@ -34,7 +34,7 @@ def test_the_life_of_a_memory_in_the_current_folder(cli, tmp_path):
         r"day\.md\tproject\t[-\d :]+\tShip on Tuesdays", min(cli("list").stdout.splitlines(), key=str.lower)
     )
     assert cli("projects").stdout.split("\t")[::4] == [cli("key").stdout.strip(), f"{tmp_path}\n"]
-    assert cli("show", "day").stdout == memory("Ship on Tuesdays", "止损", name="day")
+    assert cli("show", "day").stdout == dated(memory("Ship on Tuesdays", "止损", name="day"))
     assert cli("search", "止损").stdout.startswith("day.md\t1\t")
     assert "/day.md\t1\t" in cli("search", "--all", "止损").stdout
     assert cli("recall", "shipping").stdout.startswith("day.md\t")

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.model import texts, tool, tool_results
+from tests.support.secrets import SECRETS
 from tests.support.stores import folder_of, memory, put, tree
 
 SAVE = tool("memory_save", name="day", description="Ship on Tuesdays", type="project", body="Tuesdays.")
@@ -130,3 +131,24 @@ def test_the_model_is_told_at_once_about_broken_frontmatter_and_an_overfull_inde
     assert "frontmatter of a.md is broken: invalid YAML on line 3" in broken
     assert "50 lines" in full
     assert "Project memory" not in fine
+
+
+@pytest.mark.parametrize("mode", ["workspace-write", "danger-full-access"])
+def test_file_tools_save_no_secret_their_edit_moves_the_entry_and_a_damaged_history_is_named(site, mode):
+    day = str(site.folder / "day.md")
+    put(site.folder, {"day.md": memory("Ship on Tuesdays"), "MEMORY.md": "- [Day](day.md) — Ship on Tuesdays\n"})
+
+    def edit(old, new):
+        return tool("edit", file_path=day, old_string=old, new_string=new)
+
+    secret = SECRETS["AWS access key"]
+    with site.sdk(DSH_PERMISSION_MODE=mode) as dsh:
+        script = [tool("read", file_path=day), write(site.folder / "a.md", secret), edit("Body.", secret)]
+        _, wrote, edited, _ = site.turn(dsh, *script, edit("Tuesdays", "Thursdays"), session="one")
+        assert ["AWS access key" in result for result in (wrote, edited)] == [True, True]
+        site.turn(dsh)
+        assert "- [Day](day.md) — Ship on Thursdays" in "".join(texts(site.model.requests[-1]))
+        next(site.home.glob("dsh-zcode-memory/history/*.sqlite")).write_bytes(b"junk" * 1000)
+        assert "doctor --fix" in site.turn(dsh, edit("Body.", "Lost."), session="one")[0]
+    assert sorted(tree(site.folder)) == ["MEMORY.md", "day.md"]
+    assert (site.folder / "day.md").read_text() == memory("Ship on Thursdays")

@@ -4,8 +4,16 @@ from hypothesis import strategies as st
 
 from zcode_memory.format.index_edit import Index
 from zcode_memory.format.index_line import entry_line
-from zcode_memory.format.index_merge import merge
+from zcode_memory.format.index_merge import Fates, merged
+from zcode_memory.format.index_restore import put_back
 from zcode_memory.format.names import is_name
+
+
+def set_entry(index, name, description):
+    if entry := index.own_entry(name):
+        index.set_summary(entry, description, sure=False)
+    else:
+        index.add([entry_line(name, description)])
 
 
 def edited(data, edit):
@@ -24,8 +32,14 @@ def edited(data, edit):
         ("- ⚠️ [A](a.md) — hook\n", ""),
         ("- **Deploy**: [A](a.md) — hook\n", ""),
         ("-\xa0[A](a.md)\xa0— hook\n", ""),
-        ("- [A](a.md) — use port 80; see also [B](b.md)\n", "- see also [B](b.md)\n"),
-        ("- [A](a.md) — hook like [B](b.md)\n", "- [B](b.md)\n"),
+        ("- [A](a.md) — use port 80; see also [B](b.md)\n", "- [b](b.md)\n"),
+        ("- [A](a.md) — hook like [B](b.md)\n", "- [b](b.md)\n"),
+        ("- [A](a.md) — A, which replaces [Z](z.md)\n", ""),
+        ("- [A](a.md) — wrapped\n  over lines\n  - and a detail\n\n  and more\n", ""),
+        ("- [A](a.md) — a\n  - detail\n  - [B](b.md) — b\n    - its own\n", "- [B](b.md) — b\n  - its own\n"),
+        ("- [B](b.md) — b\n  - [A](a.md) — a\n    more\n  - detail\n", "- [B](b.md) — b\n  - detail\n"),
+        ("- [[a]] — cited\n", ""),
+        ("- **[A](a.md)** — a; **[B](b.md)** — b\n", "- **[B](b.md)** — b\n"),
         ("For ports, read [A](a.md) — use port 80\n", "For ports, read A\n"),
         ("- [A](a.md) · [B](b.md)\n", "- [B](b.md)\n"),
         ("- [B](b.md), [A](a.md)\n", "- [B](b.md)\n"),
@@ -44,7 +58,7 @@ def test_removing_an_entry_touches_nothing_else_and_can_be_undone(line, left, en
 
     removed, removals = edited(index_with(line), lambda index: index.remove("a.md"))
     assert removed == index_with(left)
-    assert edited(removed, lambda index: index.put_back("a.md", removals))[0] == index_with(line)
+    assert edited(removed, lambda index: put_back(index, "a.md", removals))[0] == index_with(line)
 
 
 @pytest.mark.parametrize(
@@ -54,11 +68,19 @@ def test_removing_an_entry_touches_nothing_else_and_can_be_undone(line, left, en
         ("- [A](a.md) · [B](b.md)\n", "- [A](a.md) · [B](b.md)\n"),
         ("- ⚠️ **[A](a.md)**: old [w](https://example.com)\n", "- ⚠️ **[A](a.md)** — new\n"),
         ("- [A](a.md) — old; see [B](b.md)\n", "- [A](a.md) — new; see [B](b.md)\n"),
+        ("- [A](a.md) — old (see also [C](c.md))\n", "- [A](a.md) — new (see also [C](c.md))\n"),
+        *((same, same) for same in ("- [A](a.md) — like [C](c.md) on Tuesdays\n", "| [A](a.md) | user | old |\n")),
+        ("| [A](a.md) | old |\n", "| [A](a.md) | new |\n"),
+        ("- [A](a.md) — old\n  and wrapped\n  - detail\n", "- [A](a.md) — new\n  - detail\n"),
+        ("- z\r- [A](a.md) — old\r- y\r", "- z\r- [A](a.md) — new\r- y\r"),
+        ("# Memory\n\n- z\n", "# Memory\n\n- z\n- [a](a.md) — new\n"),
+        ("# Memory\n- z\n\n## Obsolete\n- y\n", "# Memory\n- z\n- [a](a.md) — new\n\n## Obsolete\n- y\n"),
+        ("Obsolete\n---\n- y\n", "- [a](a.md) — new\nObsolete\n---\n- y\n"),
         ("- z", "- z\n- [a](a.md) — new\n"),
     ],
 )
 def test_saving_refreshes_only_the_memorys_own_line(before, after):
-    assert edited(before.encode(), lambda index: index.set_entry("a.md", "new"))[0] == after.encode()
+    assert edited(before.encode(), lambda index: set_entry(index, "a.md", "new"))[0] == after.encode()
 
 
 @pytest.mark.parametrize("href", ["部署 说明.md", "<部署 说明.md>", "%E9%83%A8%E7%BD%B2%20%E8%AF%B4%E6%98%8E.md"])
@@ -88,14 +110,15 @@ def test_removal_keeps_every_line_without_the_link(text):
 
 
 @given(MARKDOWN.map(str.encode) | st.binary())
-def test_adding_an_entry_keeps_the_old_bytes_as_a_prefix(data):
-    added, _ = edited(data, lambda index: index.set_entry("new.md", "hook"))
-    assert added.startswith(data)
+def test_adding_an_entry_keeps_every_old_byte_in_order(data):
+    added, _ = edited(data, lambda index: set_entry(index, "new.md", "hook"))
+    remaining = iter(added)
+    assert all(byte in remaining for byte in data)
     assert len(added) > len(data)
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs", "merged"),
+    ("ours", "theirs", "result"),
     [
         (b"- a\n", b"- b\n", b"- a\n- b\n"),
         (b"- a", b"- a\r\n\r\n- b\n- b", b"- a\n- b\n"),
@@ -105,12 +128,16 @@ def test_adding_an_entry_keeps_the_old_bytes_as_a_prefix(data):
         (b"```\nx\n```\n", b"```\ny\n```\n", b"```\nx\n```\n```\ny\n```\n"),
         (b"- a\n", b"---\ntitle: Memory: index\n---\n- b\n", b"- a\n- b\n"),
         (b"\xff\xfe", b"- b\n", "- b\n".encode("utf-16")),
+        (b"## Now\n- a\n\n## Old\n- o\n", b"## now\n- b\n## Old\n", b"## Now\n- a\n- b\n\n## Old\n- o\n"),
+        (b"## Old\n- o\n", b"### New\n- b\n  more\n", b"## Old\n- o\n\n## New\n- b\n  more\n"),
+        (b"# Mine\n## Old\n- o\n", b"- b\n", b"# Mine\n- b\n## Old\n- o\n"),
+        (b"# A\n## X\n- x\n## Old\n", b"# B\n## X\n### Y\n- y\n", b"# A\n## X\n- x\n\n### Y\n- y\n## Old\n"),
         (b"- a\n", b"---\n- b\n---\n", b"- a\n---\n- b\n"),
     ],
 )
-def test_merging_appends_new_lines_in_the_targets_encoding(ours, theirs, merged):
-    assert merge(ours, theirs, [])[0] == merged
-    assert merge(merged, theirs, []) == (merged, 0)
+def test_merging_puts_new_lines_under_their_heading_in_the_targets_encoding(ours, theirs, result):
+    assert merged(ours, theirs, "", Fates({}))[0] == result
+    assert merged(result, theirs, "", Fates({})) == (result, 0)
 
 
 def test_an_index_with_bytes_that_are_no_text_is_edited_around_them():
@@ -120,5 +147,5 @@ def test_an_index_with_bytes_that_are_no_text_is_edited_around_them():
 
 def test_an_entry_is_not_put_back_inside_a_code_block_that_has_moved():
     removed, removals = edited(b"```\nx\n```\n- [A](a.md) - hook\n", lambda index: index.remove("a.md"))
-    restored, _ = edited(b"1\n2\n" + removed, lambda index: index.put_back("a.md", removals))
+    restored, _ = edited(b"1\n2\n" + removed, lambda index: put_back(index, "a.md", removals))
     assert restored == b"1\n2\n```\nx\n```\n- [A](a.md) - hook\n"

@@ -10,6 +10,7 @@ from jsonschema import Draft202012Validator
 
 from tests.support.examples import HUGE, Examples, make_store, outcomes
 from tests.support.needs import posix
+from tests.support.secrets import VALUES
 from tests.support.stores import KEY, put
 from tests.support.worker import command_after
 from zcode_memory import __version__, resources
@@ -30,6 +31,8 @@ def transcript(method, params, envelope, top):
         r"\d{4}-\d\d-\d\dT[\d-]+Z": "<import>",
         r"\b[0-9a-f]{12}\b": "<revision>",
         r'(?<="planId": ")[0-9a-f]{16}': "<plan>",
+        VALUES["GitHub token"]: "<token>",
+        r'(?<="new\.md", "version": ")\w+|(?<=tool\.md \(version )\w+': "<of today>",
         r'(?<="atMs": )\d+': "0",
         r"<project-memory>.*</project-memory>": "<see the agent's snapshots>",
     }

@@ -2,7 +2,8 @@ import stat
 
 import pytest
 
-from tests.support.stores import KEY, OTHER_WORKSPACE, folder_of, memory, put, tree
+from tests.support.stores import KEY, OTHER_WORKSPACE, dated, folder_of, memory, put, tree
+from zcode_memory.job import Job
 from zcode_memory.store.history import Earlier, History
 from zcode_memory.store.settings import Settings
 
@@ -49,7 +50,7 @@ def test_a_save_keeps_extra_keys_line_ends_and_mode(worker, folder):
     (folder / "a.md").chmod(0o664)
     mode = stat.S_IMODE((folder / "a.md").stat().st_mode)
     save(worker, expectedVersion=worker("readFile", key=KEY, name="a.md")["version"])
-    expected = "---\nname: a\nowner: 运维\ndescription: D\nmetadata:\n  type: user\n---\n\nB\n"
+    expected = dated("---\nname: a\nowner: 运维\ndescription: D\nmetadata:\n  type: user\n---\n\nB\n")
     assert (folder / "a.md").read_bytes() == expected.replace("\n", "\r\n").encode()
     assert stat.S_IMODE((folder / "a.md").stat().st_mode) == mode
 
@@ -110,13 +111,14 @@ def test_history_is_outside_the_root_and_apart_for_each_root_and_project(worker,
 
 
 def test_the_bounds_drop_old_revisions_but_never_a_deleted_or_last_text(home, root):
-    history = History(Settings(home), str(root), max_bytes=2000)
-    [deleted] = history.record(KEY, "delete", [Earlier("a.md", b"d" * 100, [])])
-    [last] = history.record(KEY, "tool", [Earlier("b.md", b"b" * 100, [])])
-    history.record(KEY, "save", [Earlier("a.md", b"%d" % n, []) for n in range(150)])
+    history = History(Settings(home), str(root), Job(), max_bytes=2000)
+    [deleted] = history.record(KEY, "delete", "user", [Earlier("a.md", b"d" * 100, [])])
+    [last] = history.record(KEY, "tool", "agent", [Earlier("b.md", b"b" * 100, [])])
+    history.record(KEY, "save", "user", [Earlier("a.md", b"%d" % n, []) for n in range(150)])
     assert len(history.revisions(KEY, "a.md")) == 101
-    history.record(KEY, "save", [Earlier("a.md", b"%500d" % n, []) for n in range(10)])
-    assert 1500 < sum(size for *_, size in history.revisions(KEY)) <= 2000
+    history.record(KEY, "save", "user", [Earlier("a.md", b"%500d" % n, []) for n in range(10)])
+    never_dropped = 100 + 100 + 500
+    assert 1500 < sum(revision.size for revision in history.revisions(KEY)) - never_dropped <= 2000
     assert [history.get(KEY, revision).content for revision in (deleted, last)] == [b"d" * 100, b"b" * 100]
 
 
@@ -157,7 +159,7 @@ def test_a_damaged_history_is_named_with_its_cure(worker, home):
     worker("deleteMemory", key=KEY, name="a")
     [file] = home.rglob("*.sqlite")
     file.write_bytes(b"junk" * 1000)
-    assert "Move that file aside" in worker.error("history", key=KEY)["message"]
+    assert "doctor --fix" in worker.error("history", key=KEY)["message"]
 
 
 def test_a_slow_diff_lets_a_turn_through(worker, folder):
@@ -167,3 +169,21 @@ def test_a_slow_diff_lets_a_turn_through(worker, folder):
     worker.send("readRevision", key=KEY, revision=worker("history", key=KEY)["revisions"][0]["revision"])
     assert worker("context", workspace=OTHER_WORKSPACE)
     assert worker.reply()["result"]["value"]["content"] == old
+
+
+def test_texts_that_are_never_dropped_do_not_push_out_other_history(home, root):
+    history = History(Settings(home), str(root), Job(), max_bytes=2000)
+    history.record(KEY, "save", "user", [Earlier("a.md", b"%d" % n, []) for n in range(5)])
+    history.record(KEY, "undo", "import", [Earlier(f"{n}.png", bytes(1000), []) for n in range(9)])
+    assert len(history.revisions(KEY, "a.md")) == 5
+
+
+def test_an_edit_keeps_a_stray_byte_on_another_line(worker, folder):
+    text = memory("Déploiement — le mardi", "it\udc92s so\n" + "Une ligne déjà écrite.\n" * 40)
+    data = text.encode("utf-8", "surrogateescape")
+    put(folder, {"a.md": data, "MEMORY.md": data.partition(b"\n\n")[2]})
+    file = worker("readFile", key=KEY, name="a.md")
+    worker("writeFile", key=KEY, name="a.md", content=file["content"] + "More.\n", expectedVersion=file["version"])
+    save(worker, "b", description="Été")
+    index = data.partition(b"\n\n")[2][:-1] + "- [b](b.md) — Été\n\n".encode()
+    assert (tree(folder)["a.md"], tree(folder)["MEMORY.md"]) == (data + b"More.\n", index)

@@ -1,5 +1,6 @@
 """For each method, params that succeed and params for each of its errors, on one small store."""
 
+from tests.support.secrets import SECRETS
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put
 from zcode_memory.api.contract import CONTRACT
 from zcode_memory.format.versions import version_of
@@ -37,6 +38,10 @@ class Examples:
         if method in ("undoImport", "listImports"):
             import_id = self.call("importZcodeExecute")["value"]["importId"]
             return {"importId": import_id} if method == "undoImport" else {}
+        if method == "settleEntry":
+            return PROJECT | {"name": "day.md", "entry": "Tuesdays", "keep": False}
+        if method == "removeSecrets":
+            return PROJECT | {"name": "day.md", "expectedVersion": version_of(NOTE.encode())}
         if method == "importDiff":
             return PROJECT | {"planId": self.call("importZcodeScan")["value"]["planId"], "name": "day.md"}
         day = str(folder_of(self.root) / "day.md")
@@ -83,6 +88,15 @@ class Examples:
                 return params | ({"prompt": "When do releases ship?"} if method == "recallForPrompt" else {})
             case "import/unreadable":
                 return params | {source: f"{self.source}/day.md"}
+            case "file/changed" if method in ("restore", "settleEntry"):
+                return params | {"expectedVersion" if method == "restore" else "entry": "0"}
+            case "write/secret":
+                text = SECRETS["GitHub token"]
+                return params | ({"arguments": SAVE | {"body": text}} if method == "runTool" else {"content": text})
+            case "import/blocked":
+                put(self.top / ".zcode/cli/memories/projects" / KEY, {"memory/cli.md": "Newer"})
+                self.call("importZcodeExecute", resolutions=[PROJECT | {"name": "cli.md", "choice": "theirs"}])
+                return params
             case "import/incomplete":
                 put(folder_of(self.root, "blocked"), {"a.md": "a"})
                 put(self.top / ".zcode/cli/memories/projects", {"blocked": "a file in the way"})
@@ -90,6 +104,7 @@ class Examples:
         change = {
             "request/invalid": {"unknown": 1},
             "root/pinned": {},
+            "root/changed": {"expectedRoot": "/srv/other"},
             "root/relative": {"memoryRoot": "notes"},
             "root/write-failed": {"memoryRoot": f"{self.source}/day.md"},
             "workspace/not-found": {"workspace": str(self.top / "nowhere")},

@@ -1,7 +1,9 @@
 """Making and comparing memory folders."""
 
 import os
+import re
 import subprocess
+from datetime import date
 
 from tests.support.needs import need_posix
 from zcode_memory.format.keys import project_key
@@ -13,6 +15,11 @@ KEY = project_key(WORKSPACE)
 
 def memory(description, body="Body.", kind="project", name="note"):
     return f"---\nname: {name}\ndescription: {description}\nmetadata:\n  type: {kind}\n---\n\n{body}\n"
+
+
+def dated(text):
+    """As a save leaves it."""
+    return re.sub(r"(?m)^(  type: .*\n)", rf"\1  modified: {date.today()}\n", text, count=1)
 
 
 def folder_of(root, key=KEY):

@@ -281,5 +281,6 @@ def test_importing_again_does_not_bring_back_the_index_line_of_a_corrected_fact(
     worker("importZcodeExecute")
     version = worker("readFile", key=KEY, name="pm.md")["version"]
     worker("saveMemory", key=KEY, name="pm", description="Use pnpm", type="user", body="", expectedVersion=version)
-    assert len(worker("importZcodeExecute")["conflicts"]) == 1
+    assert actions(worker("importZcodeScan"))["pm.md"] == "skip-kept"
+    assert worker("importZcodeExecute")["importId"] is None
     assert (folder / "MEMORY.md").read_text() == "- [PM](pm.md) — Use pnpm\n"

@@ -28,7 +28,7 @@ def test_a_renamed_folder_is_marked_and_one_call_attaches_it(worker, root, tmp_p
     report = worker("attachProject", key=key, workspace=str(new))
     assert project()["attachedTo"] == report["key"]
     assert "Tuesdays" in worker("context", workspace=str(new))["text"]
-    assert sorted(tree(folder_of(root, report["key"]))) == ["MEMORY.md", "day.md", "day.zcode.md"]
+    assert sorted(tree(folder_of(root, report["key"]))) == ["MEMORY.md", "day.md", "day.moved.md"]
     worker("undoImport", importId=report["importId"])
     assert "attachedTo" not in project()
 
@@ -40,9 +40,9 @@ def test_adopting_keeps_both_sides_switches_the_root_and_can_be_undone(worker, r
     assert worker("status")["memoryRoot"] == report["memoryRoot"] == str(zcode)
     assert tree(folder_of(zcode)) == {
         "a.md": b"theirs",
-        "a.zcode.md": ours["a.md"],
+        "a.dsh.md": ours["a.md"],
         "new.md": b"new",
-        "MEMORY.md": "- theirs\n- ours\n- [a.zcode](a.zcode.md) — Ours\n".encode(),
+        "MEMORY.md": "- theirs\n- ours\n- [a.dsh](a.dsh.md) — Ours\n".encode(),
     }
     assert worker("adoptZcodeStore")["sameStore"]
     assert worker("undoImport", importId=report["importId"])["memoryRoot"] == str(root)

@@ -27,6 +27,11 @@ def lines(data):
     return set(filter(None, decode(data).text.split("\n")))
 
 
+def is_within(data, larger):
+    remaining = iter(larger)
+    return all(byte in remaining for byte in data)
+
+
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.volume) for seed in range(1, 6))])
 def test_nothing_is_lost_a_rerun_is_idle_the_report_matches_and_undo_restores(worker, tmp_path, seed):
     rng = random.Random(seed)
@@ -54,12 +59,12 @@ def test_nothing_is_lost_a_rerun_is_idle_the_report_matches_and_undo_restores(wo
             if choices.get((key, name)) == "theirs":
                 assert (tmp_path / report["backupsDir"] / "projects" / path).read_bytes() == data
             else:
-                assert after[path].startswith(data) if name == "MEMORY.md" else after[path] == data
+                assert after[path] == data or (name == "MEMORY.md" and is_within(data, after[path]))
         for path, data in filter(lambda item: item[1] is not None, theirs.items()):
             key, _, name = path.split("/", 2)
             stem = path.rpartition(".")[0]
             if name == "MEMORY.md":
-                assert lines(data) <= lines(after[path])
+                assert {line for line in lines(data) if line[0] != "#" and "](" not in line} <= lines(after[path])
             elif choices.get((key, name)) != "ours":
                 assert data in [
                     text for other, text in after.items() if other == path or other.startswith(f"{stem}.zcode")

@@ -16,6 +16,20 @@ class Action(StrEnum):
     UNDO = "undo"
 
 
+class Actor(StrEnum):
+    AGENT = "agent"
+    USER = "user"
+    IMPORT = "import"
+    REPAIR = "repair"
+
+
+class ChangeKind(StrEnum):
+    IMPORT = "import"
+    SHARE = "share"
+    ATTACH = "attach"
+    REPAIR = "repair"
+
+
 class Choice(StrEnum):
     OURS = "ours"
     THEIRS = "theirs"
@@ -27,6 +41,13 @@ class ConflictReason(StrEnum):
     CASE = "case"
     NOT_A_FILE = "not-a-file"
     DELETED = "deleted"
+
+
+class Difference(StrEnum):
+    TEXT = "text"
+    FORM = "form"
+    NONE = "none"
+    BINARY = "binary"
 
 
 class ErrorCode(StrEnum):
@@ -63,6 +84,9 @@ class ErrorCode(StrEnum):
     DSH_FAILED = "dsh/failed"
     DSH_UNSUPPORTED = "dsh/unsupported"
     PROFILE_INVALID = "profile/invalid"
+    ROOT_CHANGED = "root/changed"
+    WRITE_SECRET = "write/secret"
+    IMPORT_BLOCKED = "import/blocked"
 
 
 class FindingKind(StrEnum):
@@ -75,6 +99,11 @@ class FindingKind(StrEnum):
     ZCODE_REFERENCE = "zcode-reference"
     ENCODING = "encoding"
     UNREADABLE = "unreadable"
+    STALE_ENTRY = "stale-entry"
+    SECRET = "secret"
+    HISTORY_DAMAGED = "history-damaged"
+    CONFLICT_MARKERS = "conflict-markers"
+    SYNC_CONFLICT = "sync-conflict"
 
 
 class LeftOutReason(StrEnum):
@@ -83,6 +112,7 @@ class LeftOutReason(StrEnum):
     TOO_LARGE = "too-large"
     UNREADABLE = "unreadable"
     GIT = "git"
+    ENCODING = "encoding"
 
 
 class MemoryType(StrEnum):
@@ -97,7 +127,10 @@ class PlanAction(StrEnum):
     MERGE = "merge"
     SKIP_IDENTICAL = "skip-identical"
     SKIP_DELETED = "skip-deleted"
+    SKIP_KEPT = "skip-kept"
     CONFLICT = "conflict"
+    REPLACE = "replace"
+    REMOVE = "remove"
 
 
 class Platform(StrEnum):

@@ -17,6 +17,11 @@ T = TypeVar("T")
 
 _SLICE_SECONDS = 0.01
 _REPORT_SECONDS = 0.1
+# A lock that another worker holds for one write is free again sooner.
+_BLOCKED_SECONDS = 0.25
+
+Pause = Callable[[bool], None]
+"""Runs the more urgent calls and, if the job is blocked, the read-only ones."""
 
 
 class Job:
@@ -25,9 +30,7 @@ class Job:
         self.may_pause = True
         self.start()
 
-    def start(
-        self, on_pause: Callable[[], None] | None = None, on_progress: Callable[[int, int], None] | None = None
-    ) -> None:
+    def start(self, on_pause: Pause | None = None, on_progress: Callable[[int, int], None] | None = None) -> None:
         self._on_pause = on_pause
         self._on_progress = on_progress
         self._next_pause = monotonic() + _SLICE_SECONDS
@@ -43,8 +46,14 @@ class Job:
             raise RuntimeError("A job paused while it held the write lock.")
         self.raise_if_cancelled()
         if self._on_pause and monotonic() >= self._next_pause:
-            self._on_pause()
+            self._on_pause(False)
             self._next_pause = monotonic() + _SLICE_SECONDS
+
+    def wait(self, waited_seconds: float) -> None:
+        """A pause while another process is in the way. If that lasts, calls that only read may run too."""
+        self.pause()
+        if self._on_pause and waited_seconds > _BLOCKED_SECONDS:
+            self._on_pause(True)
 
     @contextlib.contextmanager
     def without_pauses(self) -> Iterator[None]:

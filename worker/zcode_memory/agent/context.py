@@ -53,6 +53,8 @@ _NO_WRITING = "## Keeping it\nThe user has turned saving off. Do not write to th
 class ShownIndex(NamedTuple):
     folder: str
     loaded: LoadedIndex
+    text: str = ""
+    """The loaded text as the model may have it."""
     problem: str | None = None
     """Why it could not be loaded."""
 
@@ -78,7 +80,7 @@ def _index(shown: ShownIndex) -> str:
         return f"{INDEX} was not loaded ({as_data(shown.problem)}). memory_search still finds every memory."
     if not index.text:
         return f"{INDEX} has no entries."
-    text = as_data(index.text)
+    text = as_data(shown.text)
     if index.truncated:
         text += (
             f"\n\n> WARNING: {index.overflow} memory_search finds the rest. Keep entries under about 200 characters."

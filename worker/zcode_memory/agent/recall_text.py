@@ -29,7 +29,7 @@ def shown_within(memories: list[Recalled], room: int) -> list[str]:
 
 
 def _shown(memory: Recalled, room: int) -> str:
-    attributes = {"name": memory.name, "age": age(memory.mtime_ms, time.time_ns() // 1_000_000)}
+    attributes = {"name": memory.name, "age": age(memory.written_ms, time.time_ns() // 1_000_000)}
     # The version lets the model overwrite the memory, so it comes only with the whole text.
     text = memory_block(memory.text, **attributes, version=memory.version)
     heading = one_line(memory.header.description or "", 300)

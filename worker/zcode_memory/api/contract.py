@@ -58,12 +58,28 @@ def name_of(params: msgspec.Struct) -> str:
 
 
 def tool_arguments(tool: Tool, arguments: Any, kind: type[T]) -> T:
-    _check(validator_for(CONTRACT["tools"][tool]["parameters"]), arguments)
+    schema = CONTRACT["tools"][tool]["parameters"]
+    if isinstance(arguments, dict):
+        # Models fill the fields that they do not need with null or "", quote numbers, and ask for too many.
+        unused = [
+            name for name in schema["properties"].keys() - schema["required"] if arguments.get(name) in (None, "")
+        ]
+        fields = schema["properties"]
+        arguments = {
+            name: _as_meant(value, fields.get(name, {})) for name, value in arguments.items() if name not in unused
+        }
+    _check(validator_for(schema), arguments)
     return _typed(arguments, kind)
 
 
 def validator_for(schema: dict[str, Any]) -> Draft202012Validator:
     return Draft202012Validator({**schema, "$defs": CONTRACT["$defs"]})
+
+
+def _as_meant(value: object, schema: dict[str, Any]) -> object:
+    if schema.get("type") != "integer" or not re.fullmatch(r"\d{1,18}", str(value).strip(), re.ASCII):
+        return value
+    return max(schema["minimum"], min(int(str(value)), schema["maximum"]))
 
 
 def _typed(checked: Any, kind: type[T]) -> T:

@@ -4,18 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from msgspec import UNSET, Struct, UnsetType, field
+from msgspec import UNSET, Struct, UnsetType
 
 from zcode_memory.enums import Choice, MemoryType, Platform, Tool
-
-
-class AdoptZcodeStoreParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    store_root: str | None = None
-
-
-class AttachProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    key: str
-    workspace: str
 
 
 class ContextParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -28,12 +19,15 @@ class DeleteMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=Tru
     workspace: str | None = None
     purge: bool = False
     expected_version: str | UnsetType | None = UNSET
+    expected_root: str | None = None
 
 
 class DoctorParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
     fix: bool = False
+    only: list[str] | None = None
+    expected_root: str | None = None
 
 
 class HistoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -63,11 +57,11 @@ class ListFilesParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
 
 
 class ListImportsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    pass
+    all: bool = False
 
 
 class ListProjectsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    workspaces: list[str] = field(default_factory=list)
+    workspaces: list[str] | None = None
 
 
 class MemoryForgetArguments(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -91,6 +85,9 @@ class MemorySearchArguments(Struct, rename="camel", omit_defaults=True, kw_only=
 class PrepareWriteParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     path: str
+    content: str | None = None
+    old_string: str | None = None
+    new_string: str | None = None
 
 
 class ProjectKeyParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -115,7 +112,7 @@ class ReadRevisionParams(Struct, rename="camel", omit_defaults=True, kw_only=Tru
 class RecallForPromptParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     prompt: str
-    visible: list[str] = field(default_factory=list)
+    visible: list[str] | None = None
 
 
 class RecallParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -124,6 +121,14 @@ class RecallParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str | None = None
     limit: int = 10
     auto: bool = False
+
+
+class RemoveSecretsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    name: str
+    expected_version: str | None
+    key: str | None = None
+    workspace: str | None = None
+    expected_root: str | None = None
 
 
 class Resolution(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -136,6 +141,8 @@ class RestoreParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     revision: str
     key: str | None = None
     workspace: str | None = None
+    expected_version: str | UnsetType | None = UNSET
+    expected_root: str | None = None
 
 
 class ReviewWriteParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -158,11 +165,12 @@ class RunToolParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
 class SaveMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     name: str
     description: str
-    type: MemoryType
     body: str
     key: str | None = None
     workspace: str | None = None
+    type: MemoryType | None = None
     expected_version: str | None = None
+    expected_root: str | None = None
 
 
 class SearchAllParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -182,6 +190,15 @@ class SetRootParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     memory_root: str
 
 
+class SettleEntryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    name: str
+    entry: str
+    keep: bool
+    key: str | None = None
+    workspace: str | None = None
+    expected_root: str | None = None
+
+
 class StatusParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     pass
 
@@ -196,6 +213,22 @@ class WriteFileParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     expected_version: str | None
     key: str | None = None
     workspace: str | None = None
+    expected_root: str | None = None
+
+
+class AdoptZcodeStoreParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    store_root: str | None = None
+    dry_run: bool = False
+    plan_id: str | None = None
+    resolutions: list[Resolution] | None = None
+
+
+class AttachProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    key: str
+    workspace: str
+    dry_run: bool = False
+    plan_id: str | None = None
+    resolutions: list[Resolution] | None = None
 
 
 class ImportProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -203,10 +236,10 @@ class ImportProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=Tr
     workspace: str
     dry_run: bool = False
     plan_id: str | None = None
-    resolutions: list[Resolution] = field(default_factory=list)
+    resolutions: list[Resolution] | None = None
 
 
 class ImportZcodeExecuteParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     source_root: str | None = None
     plan_id: str | None = None
-    resolutions: list[Resolution] = field(default_factory=list)
+    resolutions: list[Resolution] | None = None

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.api import rows
 from zcode_memory.app.importing import Imported
-from zcode_memory.enums import PlanAction
+from zcode_memory.enums import ChangeKind, PlanAction
+from zcode_memory.format.references import Reference
+from zcode_memory.store.layout import MemoryRef
 from zcode_memory.transfer.plan import Item, Plan, ProjectPlan
 
 if TYPE_CHECKING:
@@ -14,13 +16,14 @@ if TYPE_CHECKING:
 
 
 def plan(shown: Plan, zcode_root: str | None) -> results.Plan:
-    projects = list(map(_project, shown.projects))
+    projects = [_project(project, shown.kind) for project in shown.projects]
     return {
         "sourceRoot": shown.source.root,
         "targetRoot": shown.target_root,
-        "warnings": _warnings(shown),
+        "warnings": _warnings(shown.warnings),
         "leftOut": _left_out(shown),
         "planId": shown.id,
+        "kind": shown.kind,
         "zcodeRoot": zcode_root,
         "sameStore": shown.same_store,
         "sourceExists": shown.source.exists,
@@ -32,6 +35,8 @@ def plan(shown: Plan, zcode_root: str | None) -> results.Plan:
             "mergeIndexes": sum(project["mergeCount"] for project in projects),
             "skipFiles": sum(project["skipCount"] for project in projects),
             "deletedFiles": sum(project.count(PlanAction.SKIP_DELETED) for project in shown.projects),
+            "replaceFiles": sum(project.count(PlanAction.REPLACE) for project in shown.projects),
+            "removeFiles": sum(project.count(PlanAction.REMOVE) for project in shown.projects),
             "conflicts": sum(project["conflictCount"] for project in projects),
         },
     }
@@ -43,7 +48,7 @@ def report(imported: Imported) -> results.Report:
     return {
         "sourceRoot": followed.source.root,
         "targetRoot": followed.target_root,
-        "warnings": _warnings(followed),
+        "warnings": _warnings(outcome.warnings),
         "leftOut": _left_out(followed),
         "importId": journal.id if journal else None,
         "copiedProjects": outcome.copied_projects,
@@ -58,15 +63,17 @@ def report(imported: Imported) -> results.Report:
             for key, copy in outcome.resolved
             if copy.choice
         ],
+        "replaced": rows.refs(outcome.replaced),
+        "removed": rows.refs(outcome.removed),
         "backupsDir": str(journal.folder) if journal and journal.has_backups else None,
         "errors": outcome.errors,
     }
 
 
-def _warnings(shown: Plan) -> list[results.Reference]:
+def _warnings(found: list[tuple[MemoryRef, Reference]]) -> list[results.Reference]:
     return [
         {"key": key, "name": name, "line": line, "snippet": snippet, "kind": kind, "suggestion": suggestion}
-        for (key, name), (line, snippet, kind, suggestion) in shown.warnings
+        for (key, name), (line, snippet, kind, suggestion) in found
     ]
 
 
@@ -74,16 +81,16 @@ def _left_out(shown: Plan) -> list[results.LeftOut]:
     return [{"key": left.key, "name": left.name, "reason": left.reason} for left in shown.left_out]
 
 
-def _project(project: ProjectPlan) -> results.PlanProject:
+def _project(project: ProjectPlan, kind: ChangeKind) -> results.PlanProject:
     row: results.PlanProject = {
         "key": project.key,
         "sourceDir": project.source_dir,
         "targetDir": project.target_dir,
         "exists": project.exists,
-        "files": list(map(_file, project.items)),
+        "files": [_file(item, kind) for item in project.items],
         "copyCount": project.count(PlanAction.COPY),
         "mergeCount": project.count(PlanAction.MERGE),
-        "skipCount": project.count(PlanAction.SKIP_IDENTICAL, PlanAction.SKIP_DELETED),
+        "skipCount": project.count(PlanAction.SKIP_IDENTICAL, PlanAction.SKIP_DELETED, PlanAction.SKIP_KEPT),
         "conflictCount": project.count(PlanAction.CONFLICT),
     }
     if project.index_after:
@@ -91,15 +98,17 @@ def _project(project: ProjectPlan) -> results.PlanProject:
     return row
 
 
-def _file(item: Item) -> results.PlanFile:
+def _file(item: Item, kind: ChangeKind) -> results.PlanFile:
     row: results.PlanFile = {
         "name": item.name,
         "action": item.action,
         "sizeBytes": item.size,
         "choices": [*item.choices],
     }
+    if item.choices:
+        row["choice"] = item.default_in(kind)
     if item.reason:
         row["reason"] = item.reason
-    elif item.twin:
+    elif item.twin and item.action in (PlanAction.SKIP_IDENTICAL, PlanAction.SKIP_DELETED):
         row["keptAs"] = item.twin
     return row

@@ -6,8 +6,11 @@ from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from zcode_memory.enums import (
     Action,
+    Actor,
+    ChangeKind,
     Choice,
     ConflictReason,
+    Difference,
     FindingKind,
     LeftOutReason,
     MemoryType,
@@ -58,6 +61,10 @@ class Finding(TypedDict):
     line: NotRequired[int]
     target: NotRequired[str]
     reference: NotRequired[ReferenceKind]
+    id: str
+    entry: NotRequired[str]
+    description: NotRequired[str]
+    version: NotRequired[str]
 
 
 class Hit(TypedDict):
@@ -74,6 +81,7 @@ class Hit(TypedDict):
 
 class ImportDiffResult(TypedDict):
     diff: str | None
+    difference: Difference
 
 
 class ImportProgressResult(TypedDict):
@@ -119,6 +127,9 @@ class ListImportsResultImport(TypedDict):
     importId: str
     sourceRoot: str
     atMs: int
+    kind: ChangeKind
+    fileCount: int
+    finished: bool
 
 
 class ListImportsResult(TypedDict):
@@ -135,6 +146,11 @@ class MergedIndex(TypedDict):
     addedLines: int
 
 
+class OutdatedEntry(TypedDict):
+    entry: str
+    description: str
+
+
 class PlanTotals(TypedDict):
     projects: int
     copyProjects: int
@@ -143,6 +159,8 @@ class PlanTotals(TypedDict):
     skipFiles: int
     deletedFiles: int
     conflicts: int
+    replaceFiles: int
+    removeFiles: int
 
 
 class PlanFile(TypedDict):
@@ -152,6 +170,7 @@ class PlanFile(TypedDict):
     reason: NotRequired[ConflictReason]
     keptAs: NotRequired[str]
     choices: list[Choice]
+    choice: NotRequired[Choice]
 
 
 class PlanProject(TypedDict):
@@ -193,6 +212,7 @@ class ReadRevisionResult(TypedDict):
     content: str
     diff: str | None
     exists: bool
+    version: str | None
 
 
 class RecallForPromptResult(TypedDict):
@@ -221,6 +241,12 @@ class Reference(TypedDict):
     suggestion: str
 
 
+class RemoveSecretsResult(TypedDict):
+    key: str
+    name: str
+    removed: int
+
+
 class Resolution(TypedDict):
     key: str
     name: str
@@ -244,6 +270,7 @@ class Revision(TypedDict):
     action: Action
     atMs: int
     sizeBytes: int
+    by: Actor | None
 
 
 class RunCommandResult(TypedDict):
@@ -258,6 +285,7 @@ class Saved(TypedDict):
     key: str
     name: str
     version: str
+    outdatedEntry: NotRequired[OutdatedEntry]
 
 
 class SearchAllResult(TypedDict):
@@ -271,6 +299,31 @@ class SearchFilesResult(TypedDict):
     query: str
     files: list[Hit]
     unsearched: NotRequired[list[MemoryRef]]
+
+
+class SettleEntryResult(TypedDict):
+    key: str
+    name: str
+
+
+class ShareReport(TypedDict):
+    sameStore: bool
+    memoryRoot: str
+    importId: str | None
+    sourceRoot: str
+    targetRoot: str
+    copiedProjects: list[str]
+    copiedFiles: int
+    mergedIndexes: list[MergedIndex]
+    skippedFiles: int
+    conflicts: list[Conflict]
+    resolved: list[Resolved]
+    warnings: list[Reference]
+    leftOut: list[LeftOut]
+    backupsDir: str | None
+    errors: list[str]
+    replaced: list[MemoryRef]
+    removed: list[MemoryRef]
 
 
 class Status(TypedDict):
@@ -292,25 +345,7 @@ class UndoImportResult(TypedDict):
     errors: list[str]
 
 
-class AdoptZcodeStoreResult(TypedDict):
-    sameStore: bool
-    memoryRoot: str
-    importId: str | None
-    sourceRoot: str
-    targetRoot: str
-    copiedProjects: list[str]
-    copiedFiles: int
-    mergedIndexes: list[MergedIndex]
-    skippedFiles: int
-    conflicts: list[Conflict]
-    resolved: list[Resolved]
-    warnings: list[Reference]
-    leftOut: list[LeftOut]
-    backupsDir: str | None
-    errors: list[str]
-
-
-class AttachProjectResult(TypedDict):
+class AttachReport(TypedDict):
     key: str
     importId: str | None
     sourceRoot: str
@@ -325,12 +360,16 @@ class AttachProjectResult(TypedDict):
     leftOut: list[LeftOut]
     backupsDir: str | None
     errors: list[str]
+    replaced: list[MemoryRef]
+    removed: list[MemoryRef]
 
 
 class DoctorResult(TypedDict):
     findings: list[Finding]
     fixed: list[Finding]
     revisions: list[DoctorResultRevision]
+    importId: NotRequired[str]
+    missed: NotRequired[list[str]]
 
 
 class HistoryResult(TypedDict):
@@ -353,6 +392,7 @@ class Plan(TypedDict):
     totals: PlanTotals
     warnings: list[Reference]
     leftOut: list[LeftOut]
+    kind: ChangeKind
 
 
 class Report(TypedDict):
@@ -369,6 +409,8 @@ class Report(TypedDict):
     leftOut: list[LeftOut]
     backupsDir: str | None
     errors: list[str]
+    replaced: list[MemoryRef]
+    removed: list[MemoryRef]
 
 
 class MarkdownNodeMarkdownNode(TypedDict):

@@ -3,24 +3,24 @@
 import contextlib
 import errno
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from zcode_memory.app.index_import import imported_index
 from zcode_memory.app.writing import Change, Writing
-from zcode_memory.enums import Action, ErrorCode, PlanAction
+from zcode_memory.enums import Action, Actor, ChangeKind, Choice, ErrorCode, PlanAction
 from zcode_memory.errors import CodedError, describe
-from zcode_memory.format import frontmatter, index_merge
-from zcode_memory.format.index_edit import Index
-from zcode_memory.format.index_line import entry_line
-from zcode_memory.format.names import INDEX, is_name
-from zcode_memory.format.text import decode
+from zcode_memory.format.index_merge import line_ids
+from zcode_memory.format.names import INDEX, is_markdown, is_name
+from zcode_memory.format.references import Reference, find_references
+from zcode_memory.format.text import well_formed
 from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.job import Job
 from zcode_memory.store import files
-from zcode_memory.store.journal import Journal
+from zcode_memory.store.journal import Journal, JournalError
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.transfer.plan import Item, ProjectPlan
-from zcode_memory.transfer.steps import Copy, IndexStep, KeepOurs, ProjectSteps, Skip, Step
+from zcode_memory.transfer.steps import Copy, KeepOurs, ProjectSteps, Remove, Skip, Step
 
 # After one of these, every further file would fail in the same way.
 _HOPELESS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
@@ -36,7 +36,12 @@ class Outcome:
     merged: list[tuple[str, int]] = field(default_factory=list)
     conflicts: list[tuple[str, Item]] = field(default_factory=list)
     resolved: list[tuple[str, Copy]] = field(default_factory=list)
+    replaced: list[MemoryRef] = field(default_factory=list)
+    removed: list[MemoryRef] = field(default_factory=list)
+    warnings: list[tuple[MemoryRef, Reference]] = field(default_factory=list)
+    """In the files as they were written."""
     errors: list[str] = field(default_factory=list)
+    stopped: bool = False
 
 
 class _StopError(Exception):
@@ -44,45 +49,50 @@ class _StopError(Exception):
 
 
 class Importer:
-    def __init__(self, writing: Writing, start_journal: Callable[[], Journal], job: Job) -> None:
-        self._outcome = Outcome()
+    def __init__(self, writing: Writing, journal: Journal, job: Job) -> None:
+        self._outcome = Outcome(journal)
         self._writing = writing
-        self._start_journal = start_journal
+        self._journal = journal
         self._job = job
-        self._arrived: list[tuple[MemoryRef, str]] = []
+        self._brought: list[tuple[MemoryRef, str]] = []
+        self._kept_out: list[tuple[MemoryRef, str]] = []
         self._done = self._total = 0
 
     def run(self, projects: list[ProjectSteps]) -> Outcome:
+        """The caller marks the journal as finished."""
         self._total = sum(len(steps.project.items) for steps in projects)
         try:
             for steps in projects:
                 self._project(steps)
         except _StopError:
+            self._outcome.stopped = True
             self._outcome.errors.append("The import stopped there. Remove the cause and run it again to finish.")
         except CodedError as error:
-            error.details["importId"] = self._outcome.journal.id if self._outcome.journal else None
+            error.details["importId"] = self._journal.id
             raise
         finally:
-            self._note_arrivals()
+            self._note_decisions()
         return self._outcome
 
     def _project(self, steps: ProjectSteps) -> None:
-        project, errors_before = steps.project, len(self._outcome.errors)
+        project, errors_before, done = steps.project, len(self._outcome.errors), []
         for step in self._job.paced(steps.files, every=1):
             with self._reporting(MemoryRef(project.key, step.item.name)):
                 self._file(project, step)
+                done.append(step)
             self._advance()
         self._job.pause()
         with self._reporting(MemoryRef(project.key, INDEX)):
-            self._index(project, steps.index_step)
-        if steps.index_step.theirs:
+            self._index(project, steps.their_index, done)
+        if steps.their_index:
             self._advance()
         self._writing.sync()
         if not project.exists and len(self._outcome.errors) == errors_before and not project.count(PlanAction.CONFLICT):
             self._outcome.copied_projects.append(project.key)
-        self._note_arrivals()
+        self._note_decisions()
 
     def _file(self, project: ProjectPlan, step: Step) -> None:
+        ref, version = MemoryRef(project.key, step.item.name), str(step.item.theirs)
         match step:
             case Skip():
                 self._outcome.skipped_files += 1
@@ -91,34 +101,45 @@ class Importer:
                 if refused:
                     message = "ours is not a plain file of that name; keep both instead"
                     raise CodedError(ErrorCode.FILE_INVALID_NAME, message)
+                self._kept_out.append((ref, version))
+            case Remove(item):
+                with self._writing.locked():
+                    self._write(ref, self._ours(ref, item.ours), None, None)
+                self._outcome.removed.append(ref)
             case Copy(item, saved_as, over, choice):
-                ref, theirs = MemoryRef(project.key, saved_as), _theirs(project, item)
-                with self._writing.locked(sync=False):
-                    self._write(ref, theirs.data, self._ours(ref, over), theirs.stat)
-                self._arrived.append((ref, item.theirs))
-                if choice:
+                target, theirs = MemoryRef(project.key, saved_as), _theirs(project, item)
+                with self._writing.locked(sync=over is not None):
+                    self._write(target, self._ours(target, over), theirs.data, theirs.stat)
+                self._brought += [(each, version) for each in {ref, target}]
+                if item.action == PlanAction.REPLACE and choice == Choice.THEIRS:
+                    self._outcome.replaced.append(ref)
+                elif choice:
                     self._outcome.resolved.append((project.key, step))
                 elif project.exists:
                     self._outcome.copied_files += 1
 
-    def _index(self, project: ProjectPlan, step: IndexStep) -> None:
-        ref, item = MemoryRef(project.key, INDEX), step.theirs
-        theirs = _theirs(project, item) if item else None
-        if not (theirs or step.link):
+    def _index(self, project: ProjectPlan, item: Item | None, done: list[Step]) -> None:
+        ref, changed = MemoryRef(project.key, INDEX), any(isinstance(step, Copy | Remove) for step in done)
+        if item and item.action == PlanAction.SKIP_IDENTICAL:
+            self._outcome.skipped_files += 1
+        is_idle = item is None or item.theirs == item.ours
+        if is_idle and not (changed or any(step.item.twin for step in done) or self._writing.summaries.of(project.key)):
             return
+        theirs = _theirs(project, item) if item else None
         with self._writing.locked():
-            old = self._ours(ref, item.ours) if item else self._writing.read(ref)
-            ours = old.data if old else None
-            data, added = index_merge.merge(ours, theirs.data, step.without) if theirs else (ours or b"", 0)
-            index = Index(data)
-            linked = {entry.name for entry in index.entries()} if step.link else set()
-            for name in step.link:
-                if name not in linked and (text := self._writing.current(MemoryRef(project.key, name))) is not None:
-                    index.append(entry_line(name, frontmatter.parse(decode(text).text).description or ""))
-                    added += 1
-            data = index.to_bytes()
+            try:
+                old = self._writing.read(ref) if is_idle else self._ours(ref, item and item.ours)
+            except CodedError:
+                if is_idle:  # Ours is a link or a folder, which the plan has reported.
+                    return
+                raise
+            ours, pairings = old.data if old else None, self._writing.summaries.of(project.key)
+            data, added = imported_index(self._writing, project, ours, theirs.data if theirs else None, done, pairings)
             if data != (ours if item else ours or b""):
-                self._write(ref, data, old, theirs.stat if theirs and data == theirs.data else None)
+                self._write(ref, old, data, theirs.stat if theirs and data == theirs.data else None)
+            pairings.save()
+        if theirs and self._journal.id:
+            self._brought += [(ref, line) for line in line_ids(theirs.data) - project.offered_lines]
         if old and added:
             self._outcome.merged.append((project.key, added))
         elif item and project.exists and not old:
@@ -131,23 +152,22 @@ class Importer:
             raise CodedError(ErrorCode.FILE_CHANGED, message)
         return file
 
-    def _write(self, ref: MemoryRef, data: bytes, old: files.Contents | None, like: os.stat_result | None) -> None:
-        new_folders = self._writing.missing_folders(ref)
-        try:
-            # Started on first use: an import with nothing to do leaves no trace.
-            self._outcome.journal = self._outcome.journal or self._start_journal()
-            self._outcome.journal.record(ref, old, data, new_folders)
-        except OSError as error:
-            self._outcome.errors.append(f"{ref}: its backup or undo record failed: {describe(error)}")
-            raise _StopError from None
+    def _write(
+        self, ref: MemoryRef, old: files.Contents | None, data: bytes | None, like: os.stat_result | None
+    ) -> None:
         is_memory = ref.name != INDEX and is_name(ref.name)
-        self._writing.commit(Change(ref, old.data if old else None, data, Action.IMPORT, like, not is_memory))
+        change = Change(ref, old, data, Action.IMPORT, Actor.IMPORT, like, in_history=is_memory)
+        self._writing.commit(change, self._journal)
+        if data and is_markdown(ref.name) and self._journal.kind == ChangeKind.IMPORT:
+            there = {found.snippet for found in find_references(old.data)} if old and ref.name == INDEX else set()
+            self._outcome.warnings += [(ref, found) for found in find_references(data) if found.snippet not in there]
 
-    def _note_arrivals(self) -> None:
-        arrived, self._arrived = [(ref, version) for ref, version in self._arrived if is_name(ref.name)], []
-        if self._outcome.journal and arrived:
+    def _note_decisions(self) -> None:
+        brought, kept_out = ([row for row in rows if _is_text(row[0].name)] for rows in (self._brought, self._kept_out))
+        self._brought, self._kept_out = [], []
+        if brought or kept_out:
             try:
-                self._writing.history.note_imported(self._outcome.journal.id, arrived)
+                self._writing.history.note_import(self._journal.id or "", brought, kept_out)
             except (CodedError, OSError) as error:
                 self._outcome.errors.append(describe(error))
 
@@ -164,12 +184,16 @@ class Importer:
             if error.code == ErrorCode.REQUEST_CANCELLED:
                 raise
             self._outcome.errors.append(f"{ref}: {error.message}")
-            if error.code == ErrorCode.STORE_BUSY:
+            if error.code == ErrorCode.STORE_BUSY or isinstance(error, JournalError):
                 raise _StopError from None
         except OSError as error:
             self._outcome.errors.append(f"{ref}: {describe(error)}")
             if error.errno in _HOPELESS:
                 raise _StopError from None
+
+
+def _is_text(name: str) -> bool:
+    return well_formed(name) == name
 
 
 def _theirs(project: ProjectPlan, item: Item) -> files.Contents:

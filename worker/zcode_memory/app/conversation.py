@@ -5,10 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zcode_memory.agent.context import ShownIndex, context_text
+from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.app.scope import Scope
 from zcode_memory.errors import CodedError, describe
+from zcode_memory.format.index_edit import Index
+from zcode_memory.format.index_line import entry_line
+from zcode_memory.format.index_links import canonical
 from zcode_memory.format.index_load import load_index
 from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.summaries import Summaries
 from zcode_memory.store.workspaces import Workspaces
 
 
@@ -21,6 +26,8 @@ class Opening(NamedTuple):
 class Conversation:
     catalog: Catalog
     workspaces: Workspaces
+    summaries: Summaries
+    guard: SecretGuard
     agent_writes: bool
 
     def open(self, scope: Scope) -> Opening:
@@ -33,6 +40,23 @@ class Conversation:
 
     def _index(self, key: str, folder: str) -> ShownIndex:
         try:
-            return ShownIndex(folder, load_index(self.catalog.read_index(key)))
+            loaded = load_index(self.catalog.read_index(key))
         except (CodedError, OSError) as error:
             return ShownIndex(folder, load_index(b""), problem=describe(error))
+        return ShownIndex(folder, loaded, self.guard.masked(self._up_to_date(key, folder, loaded.text)))
+
+    def _up_to_date(self, key: str, folder: str, text: str) -> str:
+        """With the description in the place of each summary that is known to be outdated. The file is not changed."""
+        pairings = self.summaries.of(key)
+        listing = self.catalog.find(key) if pairings else None
+        if listing is None:
+            return text
+        index, listed = Index(text.encode(), folder), {canonical(file.name): file for file in listing.files}
+        for entry in reversed([entry for entry in index.entries() if entry.link.words and entry.name in pairings]):
+            file = listed.get(entry.name)
+            description = self.guard.masked(file.header().description or "") if file else ""
+            pairing = pairings.outdated(entry.name, index.summary(entry), description)
+            if pairing and not index.set_summary(entry, description, sure=pairing.restated):
+                index.remove_entries([entry])
+                index.insert({entry.line: [entry_line(entry.name, description)]})
+        return "\n".join(index.lines)

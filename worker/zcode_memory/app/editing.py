@@ -1,20 +1,26 @@
 """Saving, rewriting, deleting and restoring one memory."""
 
 from dataclasses import dataclass
+from datetime import date
 from enum import Enum
 from typing import NamedTuple
 
+from zcode_memory.agent.secret_guard import SecretGuard
+from zcode_memory.app.following import Followed, Wording, follow
 from zcode_memory.app.revisions import Revisions
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Change, Writing
-from zcode_memory.enums import Action, ErrorCode, MemoryType
+from zcode_memory.enums import Action, Actor, ErrorCode, MemoryType
 from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter, memory_file
+from zcode_memory.format.index_edit import Index
 from zcode_memory.format.names import INDEX, check_name, check_new_name, is_index, with_suffix
-from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.format.text import MAX_TEXT_BYTES, decode, encode_over
 from zcode_memory.format.versions import FileChangedError, version_if_any, version_of
+from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.summaries import Pairings
 from zcode_memory.store.workspaces import Workspaces
 
 
@@ -28,13 +34,14 @@ Expected = str | Expect | None
 
 class Draft(NamedTuple):
     description: str
-    type: MemoryType
+    type: MemoryType | None
     body: str
 
 
 class Saved(NamedTuple):
     ref: MemoryRef
     version: str
+    entry: Followed
 
 
 class Deleted(NamedTuple):
@@ -48,6 +55,8 @@ class Editing:
     writing: Writing
     revisions: Revisions
     workspaces: Workspaces
+    guard: SecretGuard
+    by: Actor
 
     def save(self, scope: Scope, name: str, draft: Draft, expected: str | None) -> Saved:
         ref = self._target(scope, with_suffix(name))
@@ -55,24 +64,21 @@ class Editing:
             raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{INDEX} is the index, not a memory. Choose another name.")
         _check_size(len(draft.body))
         with self.writing.locked():
-            old = self._expected(ref, expected)
-            stem, earlier = ref.name[:-3].rpartition("/")[2], decode(old or b"").text
-            data = _encode(memory_file.compose(stem, draft.description, draft.type, draft.body, earlier), old)
-            # A summary in the user's own words stays for as long as the description does.
-            refresh = frontmatter.parse(earlier).description != draft.description
-            self.writing.commit(
-                Change(ref, old, data, Action.SAVE), lambda index: index.set_entry(ref.name, draft.description, refresh)
-            )
-        return Saved(ref, version_of(data))
+            old = self._to_replace(ref, expected)
+            stem, earlier = ref.name[:-3].rpartition("/")[2], decode(old.data).text if old else ""
+            text = memory_file.compose(stem, draft.description, draft.type, draft.body, earlier, date.today())
+            if self.by == Actor.AGENT:
+                self.guard.check(f"{ref.name}\n{text}", earlier)
+            return self._commit(Change(ref, old, _encode(text, old), Action.SAVE, self.by))
 
     def write(self, scope: Scope, name: str, content: str, expected: str | None) -> Saved:
         ref = self._target(scope, check_name(name))
         _check_size(len(content))
         with self.writing.locked():
-            old = self._expected(ref, expected)
-            data = _encode(content, old)
-            self.writing.commit(Change(ref, old, data, Action.WRITE))
-        return Saved(ref, version_of(data))
+            old = self._to_replace(ref, expected)
+            if old and _is_edit_under_the_same_date(decode(old.data).text, content):
+                content = memory_file.with_date(content, date.today())
+            return self._commit(Change(ref, old, _encode(content, old), Action.WRITE, self.by))
 
     def delete(self, scope: Scope, name: str, expected: Expected, purge: bool = False) -> Deleted:
         ref = self._target(scope, with_suffix(name))
@@ -80,47 +86,76 @@ class Editing:
             ref = self.revisions.owner(scope, ref.name) or ref
         with self.writing.locked():
             self.writing.check_case(ref)
-            old = self.writing.current(ref)
+            old = self.writing.read(ref)
             if old is None and not (purge and self.revisions.owner(scope, ref.name)):
                 raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no memory {ref.name} in {ref.key}.")
             _check_version(ref, old, expected)
-            change = Change(ref, old, None, Action.DELETE)
-            revision = self.writing.commit(change, None if ref.name == INDEX else lambda index: index.remove(ref.name))
+            revision = self.writing.commit(Change(ref, old, None, Action.DELETE, self.by)).revision
             if purge:
                 self.revisions.purge(ref)
         return Deleted(ref, None if purge else revision)
 
-    def restore(self, scope: Scope, revision: str) -> Saved:
+    def restore(self, scope: Scope, revision: str, expected: Expected) -> Saved:
         ref, earlier = self.revisions.get(scope, revision)
         lines = [] if ref.name == INDEX else earlier.index_lines or self.revisions.lines_in_earlier_indexes(ref)
         with self.writing.locked():
-            change = Change(ref, self.writing.current(ref), earlier.content, Action.RESTORE)
-            self.writing.commit(change, None if ref.name == INDEX else lambda index: index.put_back(ref.name, lines))
-        return Saved(ref, version_of(earlier.content))
+            old = self.writing.read(ref)
+            _check_version(ref, old, expected)
+            return self._commit(Change(ref, old, earlier.content, Action.RESTORE, self.by, earlier.stat, lines))
+
+    def settle_entry(self, scope: Scope, name: str, shown: str, keep: bool) -> MemoryRef:
+        """Keep the summary that the user was shown, or put the description in its place."""
+        ref = self._target(scope, check_name(name))
+
+        def settle(index: Index, pairings: Pairings) -> Followed:
+            entry = index.own_entry(ref.name)
+            if entry is None or self.guard.masked(index.summary(entry)) != self.guard.masked(shown):
+                raise CodedError(ErrorCode.FILE_CHANGED, f"The entry of {ref.name} has changed. Nothing was written.")
+            if keep:
+                pairings.confirm(ref.name, index.summary(entry), now.description)
+                return Followed()
+            unknown = now._replace(description="")
+            followed = follow(index, ref.name, unknown, now, pairings, Wording.REPLACE, add=False)
+            if followed.outdated:
+                message = f"The entry of {ref.name} shares line {entry.line + 1} with other text. Edit it in {INDEX}."
+                raise CodedError(ErrorCode.FILE_CHANGED, message)
+            return followed
+
+        with self.writing.locked():
+            if (data := self.writing.current(ref)) is None:
+                raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no memory {ref.name} in {ref.key}.")
+            now = self.writing.described(data)
+            self.writing.edit_index(ref, now.cited_as, settle, Action.WRITE, self.by)
+        return ref
+
+    def _commit(self, change: Change) -> Saved:
+        return Saved(change.ref, version_of(change.after or b""), self.writing.commit(change).entry)
 
     def _target(self, scope: Scope, name: str) -> MemoryRef:
         scope.note_folders(self.workspaces)
         return scope.find(self.catalog, name)
 
-    def _expected(self, ref: MemoryRef, expected: str | None) -> bytes | None:
-        self.writing.check_case(ref)
-        old = self.writing.current(ref)
-        _check_version(ref, old, expected)
-        if old is None:
+    def _to_replace(self, ref: MemoryRef, expected: str | None) -> files.Contents | None:
+        if not self.catalog.has(ref):
             check_new_name(ref.name)
+        self.writing.check_case(ref)
+        old = self.writing.read(ref)
+        _check_version(ref, old, expected)
         return old
 
 
-def _check_version(ref: MemoryRef, data: bytes | None, expected: Expected) -> None:
+def _check_version(ref: MemoryRef, file: files.Contents | None, expected: Expected) -> None:
+    data = file.data if file else None
     if expected is not Expect.ANYTHING and version_if_any(data) != expected:
         raise FileChangedError(ref.name, data)
 
 
-def _encode(text: str, old: bytes | None) -> bytes:
-    """UTF-8, with the line ends that the file had."""
-    if old and "\r" not in text:
-        text = text.replace("\n", decode(old).newline)
-    data = text.encode()
+def _is_edit_under_the_same_date(old: str, new: str) -> bool:
+    return old != new and frontmatter.parse(old).modified == frontmatter.parse(new).modified
+
+
+def _encode(text: str, old: files.Contents | None) -> bytes:
+    data = encode_over(text, old.data if old else None)
     _check_size(len(data))
     return data
 

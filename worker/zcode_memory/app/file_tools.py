@@ -1,39 +1,85 @@
 """What happens around a write by dsh's own file tools."""
 
+import contextlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from zcode_memory.agent.review import review_text
+from zcode_memory.agent.review import entry_notes, review_text
+from zcode_memory.agent.secret_guard import SecretGuard
+from zcode_memory.app.following import Followed, Wording, follow
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Writing
-from zcode_memory.enums import Action
-from zcode_memory.format.names import agent_may_write, is_index
+from zcode_memory.enums import Action, Actor
+from zcode_memory.errors import CodedError
+from zcode_memory.format.names import agent_may_write, is_memory
+from zcode_memory.format.text import decode
 from zcode_memory.store import files, layout
 from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.layout import MemoryRef
+
+
+class Replacement(NamedTuple):
+    """What the tool is about to do. Without `old`, `new` is the whole text."""
+
+    new: str
+    old: str | None = None
+
+    def applied_to(self, text: str) -> str:
+        # An edit of a part that is not there is refused by dsh, but the model should hear our reason.
+        if self.old is None:
+            return self.new
+        return text.replace(self.old, self.new) if self.old and self.old in text else f"{text}\n{self.new}"
 
 
 @dataclass(frozen=True, slots=True)
 class FileTools:
     catalog: Catalog
     writing: Writing
+    guard: SecretGuard
     agent_writes: bool
 
-    def prepare(self, scope: Scope, path: str) -> str | None:
+    def prepare(self, scope: Scope, path: str, replacement: Replacement) -> str | None:
         """Gives the folder to let the write into."""
         # In any project, and whatever the rule says: the user may approve a write that we would not.
-        ref = layout.locate(self.catalog.root, path)
-        if ref and (file := self.catalog.read(ref, files.MAX_READ_BYTES)):
-            self.writing.remember(ref, file.data, Action.TOOL)
+        if ref := layout.locate(self.catalog.root, path):
+            file = self.catalog.read(ref, files.MAX_READ_BYTES)
+            earlier = decode(file.data).text if file else ""
+            self.guard.check(replacement.applied_to(earlier), earlier)
+            if file:
+                self.writing.remember(ref, file, Action.TOOL, Actor.AGENT)
         return self._allowed_dir(scope, path) if self.agent_writes else None
 
     def review(self, scope: Scope, path: str) -> str:
-        """What the model should mend; empty when all is well."""
+        """What the model should know or mend; empty when all is well."""
         ref = layout.locate(self.catalog.root, path)
-        if ref is None or not scope.includes(ref):
+        if ref is None:
             return ""
-        file = None if is_index(ref.name) else self.catalog.read(ref)
-        return review_text(ref.name, file.data if file else None, self.catalog.read_index(ref.key))
+        file = self.catalog.read(ref) if is_memory(ref.name) else None
+        followed = self._follow(ref, file.data) if file else Followed()
+        if not scope.includes(ref):
+            return ""
+        text = self.guard.masked(decode(file.data).text) if file else None
+        index = self.catalog.read_index(ref.key)
+        listed = any(
+            self.writing.index_of(ref, index, self.writing.described(file and file.data).cited_as).entries(ref.name)
+        )
+        notes = entry_notes(ref.name, followed.written, followed.outdated, followed.description)
+        return self.guard.masked(review_text(ref.name, text, listed, index, notes))
+
+    def _follow(self, ref: MemoryRef, data: bytes) -> Followed:
+        now = self.writing.described(data)
+        # The write itself is done. An entry that cannot follow is still known as outdated.
+        with contextlib.suppress(CodedError, OSError), self.writing.locked():
+            return self.writing.edit_index(
+                ref,
+                now.cited_as,
+                lambda index, pairings: follow(index, ref.name, now, now, pairings, Wording.ASK, add=False),
+                None,
+                Actor.AGENT,
+            )
+        return Followed()
 
     def _allowed_dir(self, scope: Scope, path: str) -> str | None:
         """ZCode's rule, judged on the path with links followed."""

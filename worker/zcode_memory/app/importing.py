@@ -3,13 +3,12 @@
 import os
 from collections.abc import MutableMapping
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from zcode_memory.app.applying import Importer, Outcome
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Writing
-from zcode_memory.enums import ErrorCode
+from zcode_memory.enums import ChangeKind, Difference, ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.format.diff import unified_diff
 from zcode_memory.format.names import is_markdown
@@ -22,6 +21,7 @@ from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Settings, typed_path
 from zcode_memory.store.workspaces import Workspaces
 from zcode_memory.transfer.comparison import make_plan
+from zcode_memory.transfer.lineage import Lineage
 from zcode_memory.transfer.plan import Plan
 from zcode_memory.transfer.source_files import Source, one_folder, whole_store
 from zcode_memory.transfer.sources import zcode_root
@@ -59,7 +59,8 @@ class Importing:
         scope.note_folders(self.workspaces)
         return self._execute(source, plan_id, choices)
 
-    def diff(self, plan_id: str, ref: MemoryRef) -> str | None:
+    def compare(self, plan_id: str, ref: MemoryRef) -> tuple[Difference, str | None]:
+        """How the two sides differ, and the diff."""
         plan = self.shown_plans.get(plan_id)
         if plan is None:
             raise CodedError(ErrorCode.IMPORT_PLAN_EXPIRED, "The worker no longer holds that plan. Scan again.")
@@ -67,9 +68,18 @@ class Importing:
         item = next((item for item in project.items if item.name == ref.name), None) if project else None
         if project is None or item is None:
             raise CodedError(ErrorCode.FILE_NOT_FOUND, "That plan has no such file.")
-        ours = files.read_bytes(os.path.join(project.target_dir, ref.name)) if item.ours else None
+        our_name = item.case_twin or (ref.name if item.ours else None)
+        ours = our_name and files.read_bytes(os.path.join(project.target_dir, our_name))
         theirs = files.read_bytes(os.path.join(project.source_dir, ref.name))
-        return unified_diff(decode(ours or b"").text, decode(theirs or b"").text, ("ours", "theirs"), self.job.pause)
+        old, new = decode(ours or b"").text, decode(theirs or b"").text
+        if ours == theirs:
+            return Difference.NONE, ""
+        if "\0" in old or "\0" in new:
+            return Difference.BINARY, ""
+        if old == new:
+            return Difference.FORM, ""
+        diff = unified_diff(old, new, ("ours", "theirs"), self.job.pause)
+        return Difference.FORM if diff == "" else Difference.TEXT, diff
 
     def _folder(self, typed: str, scope: Scope) -> Source:
         folder = typed_path(typed, ErrorCode.IMPORT_RELATIVE)
@@ -82,7 +92,7 @@ class Importing:
         return one_folder(folder, scope.saves_to.key)
 
     def _plan(self, source: Source) -> Plan:
-        return make_plan(source, self.catalog, self.writing.history.known(), self.job)
+        return make_plan(source, self.catalog, ChangeKind.IMPORT, Lineage(self.writing.history.known()), self.job)
 
     def _show(self, plan: Plan) -> Plan:
         self.shown_plans[plan.id] = plan
@@ -94,18 +104,26 @@ class Importing:
             return Imported(_not_empty(self._plan(source)), Outcome())
         with locks.import_lock(root, self.job):
             plan = _not_empty(self._plan(source) if plan_id is None else self._confirmed(source, plan_id))
-            start_journal = partial(Journal.create, self.settings, JournalHeader(plan.source.root, root))
-            return Imported(plan, Importer(self.writing, start_journal, self.job).run(resolve(plan, choices)))
+            journal = Journal(self.settings, JournalHeader(plan.source.root, root, ChangeKind.IMPORT))
+            outcome = Importer(self.writing, journal, self.job).run(resolve(plan, choices))
+            if not outcome.stopped:
+                journal.finish()
+            return Imported(plan, outcome)
 
     def _confirmed(self, source: Source, plan_id: str) -> Plan:
         shown = self.shown_plans.pop(plan_id, None)
         # A store may have gained projects since; one folder must still be meant for the same project.
-        if shown and shown.target_root == self.catalog.root and set(shown.source.projects) & set(source.projects):
+        is_ours = shown and shown.kind == ChangeKind.IMPORT and shown.target_root == self.catalog.root
+        if shown and is_ours and set(shown.source.projects) & set(source.projects):
             return shown
         plan = self._plan(source)
         if plan.id != plan_id:
-            raise CodedError(ErrorCode.IMPORT_PLAN_EXPIRED, "That plan no longer matches the stores. Scan again.")
+            raise expired()
         return plan
+
+
+def expired() -> CodedError:
+    return CodedError(ErrorCode.IMPORT_PLAN_EXPIRED, "That plan no longer matches the stores. Scan again.")
 
 
 def _not_empty(plan: Plan) -> Plan:

@@ -1,31 +1,30 @@
-"""Imports in which every file must arrive: a project to a new folder, and the root into ZCode's store."""
+"""Imports after which the source is no longer read: a project to a new folder, and the root into ZCode's store."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from zcode_memory.app.applying import Importer, Outcome
-from zcode_memory.app.importing import Imported
+from zcode_memory.app.importing import Imported, expired
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Writing
-from zcode_memory.enums import ErrorCode, LeftOutReason
+from zcode_memory.enums import ChangeKind, ErrorCode, LeftOutReason
 from zcode_memory.errors import CodedError
 from zcode_memory.format.names import check_key
 from zcode_memory.job import Job
-from zcode_memory.store import layout, locks
+from zcode_memory.store import files, layout, locks
 from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.history import Known
 from zcode_memory.store.journal import Journal, JournalHeader
 from zcode_memory.store.listing import Stamp
 from zcode_memory.store.settings import Settings, typed_path
 from zcode_memory.store.workspaces import Workspaces
 from zcode_memory.transfer.comparison import make_plan
+from zcode_memory.transfer.lineage import Lineage
 from zcode_memory.transfer.plan import Plan
 from zcode_memory.transfer.source_files import Source, one_folder, whole_store
 from zcode_memory.transfer.sources import zcode_root
-from zcode_memory.transfer.steps import keeping_every_text, resolve
+from zcode_memory.transfer.steps import Choices, resolve
 
 
 class Shared(NamedTuple):
@@ -40,6 +39,13 @@ class IncompleteError(CodedError):
         self.imported = imported
 
 
+class _Move(NamedTuple):
+    source: Source
+    target: Catalog
+    kind: ChangeKind
+    old_key: str | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Moving:
     settings: Settings
@@ -47,35 +53,40 @@ class Moving:
     workspaces: Workspaces
     writing_in: Callable[[str], Writing]
     scope_of: Callable[[str], Scope]
+    shown_plans: MutableMapping[str, Plan]
     job: Job
 
-    def attach(self, old_key: str, typed_workspace: str) -> tuple[str, Imported]:
+    def plan_attach(self, old_key: str, typed_workspace: str) -> Plan:
+        return self._show(self._attach_move(old_key, self._new_folder(typed_workspace)))
+
+    def attach(self, old_key: str, typed_workspace: str, plan_id: str | None, choices: Choices) -> tuple[str, Imported]:
         """Gives the new folder's key too."""
-        old = self.catalog.require(check_key(old_key))
-        workspace = typed_path(typed_workspace, ErrorCode.WORKSPACE_RELATIVE)
-        if not os.path.isdir(workspace):
-            raise CodedError(ErrorCode.WORKSPACE_NOT_FOUND, f"There is no folder {workspace}.")
-        scope = self.scope_of(workspace)
+        scope = self._new_folder(typed_workspace)
+        move, key = self._attach_move(old_key, scope), scope.saves_to.key
         scope.note_folders(self.workspaces)
-        key = scope.saves_to.key
-        header = JournalHeader(old.folder, self.catalog.root, attached=old.key)
-        imported = self._copy_all(one_folder(old.folder, key), self.catalog, header)
-        if key != old.key and not imported.outcome.errors:
-            self.workspaces.attach(old.key, key)
+        if key == old_key:
+            return key, Imported(self._plan(move), Outcome())
+        journal = Journal(
+            self.settings, JournalHeader(move.source.root, self.catalog.root, move.kind, attached=old_key)
+        )
+        imported = self._run(move, journal, plan_id, choices)
+        if not imported.outcome.errors:
+            journal.finish()
+            self.workspaces.attach(old_key, key)
         return key, imported
 
-    def share(self, picked: str | None) -> Shared:
-        self.settings.check_not_pinned()
-        ours, store = self.catalog.root, zcode_root(picked)
-        if not layout.is_store(store):
-            raise CodedError(ErrorCode.IMPORT_NO_STORE, f"ZCode has no memory store in {store}.")
-        theirs = Catalog(store, watch=False)
-        theirs.refresh()
+    def plan_share(self, picked: str | None) -> Plan:
+        return self._show(self._share_move(picked))
+
+    def share(self, picked: str | None, plan_id: str | None, choices: Choices) -> Shared:
+        shown = self.shown_plans.get(plan_id or "")
+        move = self._share_move(shown.target_root if shown and picked is None else picked)
+        ours, store = self.catalog.root, move.target.root
         if os.path.realpath(ours) == os.path.realpath(store):
-            return Shared(ours, True, Imported(Plan(whole_store(ours), store), Outcome()))
+            return Shared(ours, True, Imported(Plan(move.source, store, move.kind), Outcome()))
         before = self._stamps(self.job)
-        header = JournalHeader(ours, store, earlier_root=self.settings.saved_root())
-        imported = self._copy_all(whole_store(ours), theirs, header)
+        journal = Journal(self.settings, JournalHeader(ours, store, move.kind, earlier_root=self.settings.saved_root()))
+        imported = self._run(move, journal, plan_id, choices)
         missed = [left for left in imported.plan.left_out if left.reason != LeftOutReason.GIT]
         causes = imported.outcome.errors + [f"{left.key}/{left.name} was left out ({left.reason})" for left in missed]
         with locks.write_lock(ours, self.job):
@@ -84,15 +95,53 @@ class Moving:
                 causes.append("a memory changed while the import ran; run it again")
             if causes:
                 raise IncompleteError(causes[0], imported)
+            journal.finish()
             self.settings.set_root(store)
         return Shared(store, False, imported)
 
-    def _copy_all(self, source: Source, target: Catalog, header: JournalHeader) -> Imported:
-        with locks.import_lock(target.root, self.job):
-            # What was once deleted in the target is no reason to skip a file.
-            plan = make_plan(source, target, Known({}, {}), self.job)
-            importer = Importer(self.writing_in(target.root), partial(Journal.create, self.settings, header), self.job)
-            return Imported(plan, importer.run(resolve(plan, keeping_every_text(plan))))
+    def _new_folder(self, typed: str) -> Scope:
+        workspace = typed_path(typed, ErrorCode.WORKSPACE_RELATIVE)
+        if not os.path.isdir(workspace):
+            raise CodedError(ErrorCode.WORKSPACE_NOT_FOUND, f"There is no folder {workspace}.")
+        return self.scope_of(workspace)
+
+    def _attach_move(self, old_key: str, scope: Scope) -> _Move:
+        old = self.catalog.require(check_key(old_key))
+        return _Move(one_folder(old.folder, scope.saves_to.key), self.catalog, ChangeKind.ATTACH, old.key)
+
+    def _share_move(self, picked: str | None) -> _Move:
+        self.settings.check_not_pinned()
+        store = zcode_root(picked)
+        if not layout.is_store(store):
+            raise CodedError(ErrorCode.IMPORT_NO_STORE, f"ZCode has no memory store in {store}.")
+        theirs = Catalog(store, watch=False)
+        theirs.refresh()
+        return _Move(whole_store(self.catalog.root), theirs, ChangeKind.SHARE)
+
+    def _show(self, move: _Move) -> Plan:
+        plan = self._plan(move)
+        self.shown_plans[plan.id] = plan
+        return plan
+
+    def _plan(self, move: _Move) -> Plan:
+        history, target = self.writing_in(self.catalog.root).history, move.target.root
+        if move.old_key:
+            target = layout.memory_dir(target, move.source.projects[0].key)
+        journals = [each for each in Journal.all(self.settings) if each.header.source_root]
+        from_target = [str(each.id) for each in journals if files.is_inside(each.header.source_root, target)]
+        in_target = self.writing_in(move.target.root).history.known()
+        lineage = Lineage(in_target, history.known(), history.brought_by(from_target), move.old_key)
+        return make_plan(move.source, move.target, move.kind, lineage, self.job)
+
+    def _run(self, move: _Move, journal: Journal, plan_id: str | None, choices: Choices) -> Imported:
+        with locks.import_lock(move.target.root, self.job):
+            plan = self._plan(move)
+            if plan_id not in (None, plan.id):
+                raise expired()
+            journal.start()  # Even with nothing to copy, there is a switch to undo.
+            return Imported(
+                plan, Importer(self.writing_in(move.target.root), journal, self.job).run(resolve(plan, choices))
+            )
 
     def _stamps(self, job: Job) -> list[tuple[str, Stamp]]:
         self.catalog.refresh()

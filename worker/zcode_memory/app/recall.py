@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from zcode_memory.agent.recall_text import recall_message
+from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.app.scope import Scope
 from zcode_memory.format.index_load import load_index
-from zcode_memory.format.names import is_index
+from zcode_memory.format.names import is_memory
 from zcode_memory.format.text import one_line
 from zcode_memory.job import Job
 from zcode_memory.search.ranking import AUTO_LIMIT, Ranker
@@ -24,6 +25,7 @@ class PromptRecall(NamedTuple):
 class Recall:
     catalog: Catalog
     ranker: Ranker
+    guard: SecretGuard
     job: Job
 
     def for_question(self, scope: Scope, query: str, limit: int, auto: bool) -> list[Recalled]:
@@ -32,16 +34,6 @@ class Recall:
 
     def ranked(self, scope: Scope, query: str, limit: int, auto: bool = False) -> list[Recalled]:
         return self._ranked(scope, scope.listings(self.catalog), query, limit, auto)
-
-    def named(self, scope: Scope, query: str) -> list[Recalled]:
-        """The memories whose name the query is. A bare word is taken as a word."""
-        name = scope.without_label(query)
-        return [
-            self._read(scope, file)
-            for listing in scope.listings(self.catalog)
-            for file in listing.files
-            if name in (file.name, f"[[{file.name[:-3]}]]") or (name == file.name[:-3] and "-" in name)
-        ]
 
     def for_prompt(self, scope: Scope, prompt: str, visible: list[str]) -> PromptRecall:
         # Visible ones drop out after the choice, so that weaker memories do not move up in their place.
@@ -63,13 +55,13 @@ class Recall:
 
     def _ranked(self, scope: Scope, listings: list[Listing], query: str, limit: int, auto: bool) -> list[Recalled]:
         matches = self.ranker.rank(listings, query, limit, auto, self.job)
-        return [self._read(scope, match.file, match.score, match.passage) for match in matches]
+        return [self.read(scope, match.file, match.score, match.passage) for match in matches]
 
-    def _read(self, scope: Scope, file: ListedFile, score: float = 0.0, passage: int = 0) -> Recalled:
-        return Recalled.read(file, scope.spell(self.catalog, file.ref), score, passage)
+    def read(self, scope: Scope, file: ListedFile, score: float = 0.0, passage: int = 0) -> Recalled:
+        return Recalled.read(file, scope.spell(self.catalog, file.ref), self.guard.masked, score, passage)
 
     def _overview(self, listing: Listing) -> str:
         index = load_index(self.catalog.read_index(listing.key))
-        count = sum(not is_index(file.name) for file in listing.files)
+        count = sum(is_memory(file.name) for file in listing.files)
         usage = index.overflow if index.truncated else f"Index lines loaded into each new conversation: {index.lines}"
-        return f"Memories: {count}, in {listing.folder}\n{usage}\n\n{index.text}".rstrip()
+        return f"Memories: {count}, in {listing.folder}\n{usage}\n\n{self.guard.masked(index.text)}".rstrip()

@@ -9,9 +9,11 @@ from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.format.diff import unified_diff
 from zcode_memory.format.index_edit import Index, Removal
-from zcode_memory.format.index_line import entry_line, file_links
+from zcode_memory.format.index_line import entry_line
+from zcode_memory.format.index_links import Names, canonical, file_links
 from zcode_memory.format.names import INDEX, is_name, with_suffix
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.format.versions import version_of
 from zcode_memory.job import Job
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.history import Earlier, History, Revision
@@ -24,7 +26,8 @@ class Comparison(NamedTuple):
     name: str
     content: str
     diff: str | None
-    exists: bool
+    version: str | None
+    """Of the present text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,7 @@ class Revisions:
         present = self.catalog.read(ref) if is_name(ref.name) else None
         content, now = decode(earlier.content).text, decode(present.data).text if present else ""
         diff = unified_diff(content, now, (revision, ref.name), self.job.pause)
-        return Comparison(ref.name, content, diff, present is not None)
+        return Comparison(ref.name, content, diff, present and version_of(present.data))
 
     def owner(self, scope: Scope, name: str) -> MemoryRef | None:
         """Which place had a file that is gone."""
@@ -62,7 +65,7 @@ class Revisions:
     def lines_in_earlier_indexes(self, ref: MemoryRef) -> list[Removal]:
         """The model may have dropped the entry from the index before it overwrote the file."""
         for _, index in self._earlier_indexes(ref.key):
-            if lines := index.remove(ref.name):
+            if lines := index.removals(ref.name):
                 return lines
         return []
 
@@ -70,8 +73,8 @@ class Revisions:
         self.history.purge(ref)
         # Its summary may also stand in a line that it shared with another memory, or in an earlier index.
         for revision, other, lines in self.history.index_lines(ref.key):
-            if any(link.name == ref.name for line in lines for link in file_links(line.before)):
-                self.history.amend_index_lines(revision, [Removal(lines[0].line, entry_line(other, ""), None)])
+            if any(link.name == canonical(ref.name) for line in lines for link in file_links(line.before, Names())):
+                self.history.amend_index_lines(revision, [lines[0]._replace(before=entry_line(other, ""), after=None)])
         for revision, index in self._earlier_indexes(ref.key):
             if index.remove(ref.name):
                 self.history.amend(revision, index.to_bytes())

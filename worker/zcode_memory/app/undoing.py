@@ -1,35 +1,19 @@
-"""Taking an import back, as far as nobody has edited its files since."""
+"""The one undo, for every change of several files: an import, a Share, an attach or a repair."""
 
+import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass
 
-from zcode_memory.app.writing import Change, Writing
-from zcode_memory.enums import Action, ErrorCode, RootSource
-from zcode_memory.errors import CodedError, describe
-from zcode_memory.format.text import well_formed
-from zcode_memory.format.versions import version_if_any, version_of
+from zcode_memory.app.taking_back import TakingBack, Undone
+from zcode_memory.app.writing import Writing
+from zcode_memory.enums import ChangeKind, ErrorCode, RootSource
+from zcode_memory.errors import CodedError
+from zcode_memory.format.names import INDEX
 from zcode_memory.job import Job
-from zcode_memory.store import files, locks
-from zcode_memory.store.history import Earlier
+from zcode_memory.store import layout, locks
 from zcode_memory.store.journal import Journal, Written
-from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Root, Settings
 from zcode_memory.store.workspaces import Workspaces
-
-_BATCH = 32
-
-
-@dataclass(slots=True)
-class Undone:
-    """The lists are in the order of undoing: last written first."""
-
-    restored: list[MemoryRef] = field(default_factory=list)
-    removed: list[MemoryRef] = field(default_factory=list)
-    left_alone: list[MemoryRef] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    root: str | None = None
-    """If it was switched back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,80 +23,71 @@ class Undoing:
     writing_in: Callable[[str], Writing]
     job: Job
 
-    def undoable(self) -> list[Journal]:
-        """Into the present root, newest first."""
+    def undoable(self, with_repairs: bool) -> list[Journal]:
+        """Those that concern the present root, newest first."""
         root = self.settings.root().path
-        return [each for each in Journal.all(self.settings) if each.header.target_root == root and not each.undone]
+
+        def concerns_root(journal: Journal) -> bool:
+            # A Share that was stopped has left the root where it was.
+            stopped_share = journal.kind == ChangeKind.SHARE and not journal.finished
+            return journal.header.target_root in (root, "") or (stopped_share and journal.header.source_root == root)
+
+        journals = [journal for journal in Journal.all(self.settings) if concerns_root(journal) and not journal.undone]
+        return [journal for journal in journals if with_repairs or journal.kind != ChangeKind.REPAIR]
 
     def undo(self, journal_id: str) -> Undone:
         journal = Journal.open(self.settings, journal_id)
         header = journal.header
+        if journal.undone:
+            return Undone()
+        _check_folders(journal)
         with locks.import_lock(header.target_root, self.job):
             if journal.undone:
                 return Undone()
-            undone = _Undo(journal, self.writing_in(header.target_root), self.job).run()
-        if header.attached is not None:
-            self.workspaces.attach(header.attached, None)
-        if header.earlier_root is not None and self.settings.root() == Root(header.target_root, RootSource.SETTINGS):
-            self.settings.set_root(header.earlier_root)
-            undone.root = self.settings.root().path
+            written, damaged = journal.written()
+            self._check_no_later_change(journal, written)
+            journal.begin_undo()
+            writing = self.writing_in(header.target_root)
+            undone = TakingBack(journal, writing, self.job).run(written)
+            undone.errors += [f"Line {line} of the journal in {journal.folder} is damaged." for line in damaged]
+            if not undone.errors:
+                self._finish(journal, writing, undone)
         return undone
 
+    def _finish(self, journal: Journal, writing: Writing, undone: Undone) -> None:
+        header = journal.header
+        if header.attached is not None:
+            self.workspaces.attach(header.attached, None)
+        is_shared = journal.finished and self.settings.root() == Root(header.target_root, RootSource.SETTINGS)
+        if header.earlier_root is not None and is_shared:
+            self.settings.set_root(header.earlier_root)
+            undone.root = self.settings.root().path
+        did_nothing = journal.kind in (ChangeKind.IMPORT, ChangeKind.REPAIR) and not (undone.restored or undone.removed)
+        if not (did_nothing and undone.left_alone):
+            writing.history.forget_import(str(journal.id))
+            journal.finish_undo()
 
-class _Undo:
-    def __init__(self, journal: Journal, writing: Writing, job: Job) -> None:
-        self._journal = journal
-        self._writing = writing
-        self._job = job
-        self._undone = Undone()
+    def _check_no_later_change(self, journal: Journal, written: list[Written]) -> None:
+        """The index is no obstacle, since it is taken back entry by entry."""
+        refs = {file.ref for file in written if file.name != INDEX}
+        for later in Journal.all(self.settings):
+            if later.id == journal.id:
+                return
+            if later.header.target_root == journal.header.target_root and not later.undone:
+                shared = refs.intersection(file.ref for file in later.written()[0])
+                if shared and not later.undo_has_begun:
+                    message = f"The {later.kind} {later.id} changed {min(shared)} again. Undo that one first."
+                    raise CodedError(ErrorCode.IMPORT_BLOCKED, message, importId=later.id)
 
-    def run(self) -> Undone:
-        written, done = self._journal.written()[::-1], 0
-        for key, group in groupby(written, key=lambda file: file.key):
-            project = list(group)
-            for start in self._job.paced(range(0, len(project), _BATCH), every=1):
-                batch = project[start : start + _BATCH]
-                with self._writing.locked():
-                    self._batch(key, batch)
-                done += len(batch)
-                self._job.report(done, len(written))
-        if not self._undone.errors:
-            self._writing.history.forget_import(self._journal.id)
-            self._journal.mark_undone()
-        return self._undone
 
-    def _batch(self, key: str, batch: list[Written]) -> None:
-        untouched = [(file, data) for file in batch if (data := self._as_written(file)) is not None]
-        # The source may be gone by now, which makes these the only copies.
-        texts = [Earlier(well_formed(file.name), data, []) for file, data in untouched]
-        self._writing.history.record(key, Action.UNDO, texts)
-        for file, data in untouched:
-            try:
-                self._take_back(file, data)
-            except (CodedError, OSError) as error:
-                self._undone.errors.append(f"{file.ref}: {describe(error)}")
-        for file in batch:
-            self._writing.remove_folders(file.ref, file.new_folders)
-
-    def _as_written(self, file: Written) -> bytes | None:
-        """The file's bytes if they are still what the import wrote."""
-        try:
-            data = self._writing.current(file.ref)
-        except (CodedError, OSError):
-            self._undone.left_alone.append(file.ref)
-            return None
-        version = version_if_any(data)
-        if version not in (file.after, file.before):
-            self._undone.left_alone.append(file.ref)
-        return data if version == file.after else None
-
-    def _take_back(self, file: Written, data: bytes) -> None:
-        if file.before is None:
-            self._writing.commit(Change(file.ref, data, None, Action.UNDO, backed_up=True))
-            self._undone.removed.append(file.ref)
-            return
-        backup = files.read(self._journal.backup_path(file.ref))
-        if backup is None or version_of(backup.data) != file.before:
-            raise CodedError(ErrorCode.IO_FAILED, "its backup is missing or was changed")
-        self._writing.commit(Change(file.ref, data, backup.data, Action.UNDO, backup.stat, backed_up=True))
-        self._undone.restored.append(file.ref)
+def _check_folders(journal: Journal) -> None:
+    """Absent files would pass for undone ones, and a Share's copies may be all that is left."""
+    target, source = journal.header.target_root, journal.header.source_root
+    has_written = journal.finished and journal.file_count() > 0
+    if not os.path.isdir(target) or (has_written and not journal.undo_has_begun and not layout.is_store(target)):
+        message = f"The memories in {target} are not there just now. Bring that folder back, and undo again."
+        raise CodedError(ErrorCode.ROOT_INVALID, message)
+    source_is_there = layout.is_store(source) if journal.kind == ChangeKind.SHARE else os.path.isdir(source)
+    if has_written and journal.kind in (ChangeKind.SHARE, ChangeKind.ATTACH) and not source_is_there:
+        message = f"The memories in {source} are gone, so undoing would remove their only copies. Nothing was changed."
+        raise CodedError(ErrorCode.IMPORT_BLOCKED, message)

@@ -10,15 +10,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.app.browsing import Browsing
 from zcode_memory.app.conversation import Conversation
 from zcode_memory.app.reading import Reading
 from zcode_memory.app.roots import Roots
 from zcode_memory.app.scope import Scope
+from zcode_memory.enums import Actor, ErrorCode
+from zcode_memory.errors import CodedError
 from zcode_memory.job import Job
 from zcode_memory.search.literal import LiteralSearch
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.settings import Settings
+from zcode_memory.store.summaries import Summaries
 from zcode_memory.store.workspaces import Workspaces
 
 if TYPE_CHECKING:
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
     from zcode_memory.app.recall import Recall
     from zcode_memory.app.repairs import Repairs
     from zcode_memory.app.revisions import Revisions
+    from zcode_memory.app.scrubbing import Scrubbing
     from zcode_memory.app.tools import Tools
     from zcode_memory.app.undoing import Undoing
     from zcode_memory.app.writing import Writing
@@ -60,6 +65,7 @@ class Application:
         self.workspaces = Workspaces(self.settings)
         self.roots = Roots(self.settings, self.catalog)
         self.search = LiteralSearch()
+        self.guard = SecretGuard(options.mask_secrets)
         self.progress: tuple[int, int] | None = None
         """Done and total of the running import."""
         self._catalog: Catalog | None = None
@@ -80,7 +86,7 @@ class Application:
     def doctor(self) -> Doctor:
         from zcode_memory.doctor.checkup import Doctor
 
-        return Doctor()
+        return Doctor(self.options.mask_secrets)
 
     @cached_property
     def shown_plans(self) -> MutableMapping[str, Plan]:
@@ -103,6 +109,11 @@ class UseCases:
     def root(self) -> str:
         return self._opened().root
 
+    def expect_root(self, expected: str | None) -> None:
+        if expected not in (None, self.root):
+            message = f"The memory root is now {self.root}, and this was meant for {expected}. Nothing was written."
+            raise CodedError(ErrorCode.ROOT_CHANGED, message, memoryRoot=self.root)
+
     def scope_of(self, workspace: str) -> Scope:
         return Scope.of_workspace(workspace, self._app.options.share_worktrees)
 
@@ -113,27 +124,30 @@ class UseCases:
         return Reading(self._opened(), self._job)
 
     def conversation(self) -> Conversation:
-        return Conversation(self._opened(), self._app.workspaces, self._app.options.agent_writes)
+        app = self._app
+        summaries = Summaries(app.settings, self.root)
+        return Conversation(self._opened(), app.workspaces, summaries, app.guard, app.options.agent_writes)
 
     def recall(self) -> Recall:
         from zcode_memory.app.recall import Recall
 
-        return Recall(self._opened(), self._app.ranker, self._job)
+        return Recall(self._opened(), self._app.ranker, self._app.guard, self._job)
 
     def tools(self) -> Tools:
         from zcode_memory.app.tools import Tools
 
-        return Tools(self._opened(), self.editing(), self.recall(), self._app.options.agent_writes)
+        app = self._app
+        return Tools(self._opened(), self.editing(Actor.AGENT), self.recall(), app.guard, app.options.agent_writes)
 
     def file_tools(self) -> FileTools:
         from zcode_memory.app.file_tools import FileTools
 
-        return FileTools(self._opened(), self._writing(), self._app.options.agent_writes)
+        return FileTools(self._opened(), self._writing(), self._app.guard, self._app.options.agent_writes)
 
-    def editing(self) -> Editing:
+    def editing(self, by: Actor = Actor.USER) -> Editing:
         from zcode_memory.app.editing import Editing
 
-        return Editing(self._opened(), self._writing(), self.revisions(), self._app.workspaces)
+        return Editing(self._opened(), self._writing(), self.revisions(), self._app.workspaces, self._app.guard, by)
 
     def revisions(self) -> Revisions:
         from zcode_memory.app.revisions import Revisions
@@ -143,7 +157,13 @@ class UseCases:
     def repairs(self) -> Repairs:
         from zcode_memory.app.repairs import Repairs
 
-        return Repairs(self._opened(), self._writing(), self._app.doctor, self._job)
+        app = self._app
+        return Repairs(app.settings, self._opened(), self._writing(), app.workspaces, app.doctor, self._job)
+
+    def scrubbing(self) -> Scrubbing:
+        from zcode_memory.app.scrubbing import Scrubbing
+
+        return Scrubbing(self._app.settings, self._opened(), self._writing())
 
     def importing(self) -> Importing:
         from zcode_memory.app.importing import Importing
@@ -154,7 +174,10 @@ class UseCases:
     def moving(self) -> Moving:
         from zcode_memory.app.moving import Moving
 
-        return Moving(self._app.settings, self._opened(), self._app.workspaces, self._writing, self.scope_of, self._job)
+        app = self._app
+        return Moving(
+            app.settings, self._opened(), app.workspaces, self._writing, self.scope_of, app.shown_plans, self._job
+        )
 
     def undoing(self) -> Undoing:
         from zcode_memory.app.undoing import Undoing
@@ -171,4 +194,8 @@ class UseCases:
         from zcode_memory.store.history import History
 
         catalog = Catalog(other_root, watch=False) if other_root else self._opened()
-        return Writing(catalog, History(self._app.settings, catalog.root), self._job)
+        history, summaries = (
+            History(self._app.settings, catalog.root, self._job),
+            Summaries(self._app.settings, catalog.root),
+        )
+        return Writing(catalog, history, summaries, self._app.guard, self._job)

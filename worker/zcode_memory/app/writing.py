@@ -2,51 +2,75 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from zcode_memory.enums import Action, ErrorCode
+from zcode_memory.agent.secret_guard import SecretGuard
+from zcode_memory.app.following import Described, Followed, Wording, follow, note_entry
+from zcode_memory.enums import Action, Actor, ErrorCode
 from zcode_memory.errors import CodedError
+from zcode_memory.format import frontmatter, index_restore
 from zcode_memory.format.index_edit import Index, Removal
-from zcode_memory.format.names import INDEX
-from zcode_memory.format.text import well_formed
+from zcode_memory.format.names import INDEX, is_memory, is_name
+from zcode_memory.format.text import decode, well_formed
 from zcode_memory.format.versions import FileChangedError
 from zcode_memory.job import Job
 from zcode_memory.store import files, locks
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.history import Earlier, History
+from zcode_memory.store.journal import Journal
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.summaries import Pairings, Summaries
 from zcode_memory.store.writer import Writer
 
-IndexEdit = Callable[[Index], object]
+# A change of many files edits the index once, as a change of its own.
+_IN_BULK = (Action.IMPORT, Action.UNDO, Action.FIX)
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
     ref: MemoryRef
-    before: bytes | None
+    before: files.Contents | None
     after: bytes | None
     """None stands for no file."""
     action: Action
+    by: Actor
     like: os.stat_result | None = None
-    """The mode and mtime of a copy."""
-    backed_up: bool = False
-    """`before` is safe elsewhere, so history need not keep it."""
+    """The mode, owner and mtime of a text that is put back or copied."""
+    entry: Sequence[Removal] = ()
+    """The index lines that come back with it."""
+    in_history: bool = True
+    """False where `before` is safe elsewhere, or must not be kept."""
+
+    @property
+    def old(self) -> bytes | None:
+        return self.before.data if self.before else None
+
+
+class Committed(NamedTuple):
+    revision: str | None
+    """The one that holds the earlier bytes."""
+    entry: Followed = Followed()
 
 
 class Writing:
     """History is written first and the index last, so a crash in between loses no text."""
 
-    def __init__(self, catalog: Catalog, history: History, job: Job) -> None:
+    def __init__(self, catalog: Catalog, history: History, summaries: Summaries, guard: SecretGuard, job: Job) -> None:
         self.root = catalog.root
         self.history = history
+        self.summaries = summaries
         self._catalog = catalog
+        self._guard = guard
         self._job = job
         self._writer = Writer(catalog)
 
     @contextlib.contextmanager
     def locked(self, sync: bool = True) -> Iterator[None]:
         """Without `sync`, the caller calls `sync` once after a run of writes."""
+        if sync:
+            self.history.file.wait_until_free()
         try:
             with locks.write_lock(self.root, self._job):
                 yield
@@ -64,6 +88,17 @@ class Writing:
     def current(self, ref: MemoryRef) -> bytes | None:
         return files.read_bytes(self._writer.path(ref))
 
+    def described(self, data: bytes | None) -> Described:
+        header = frontmatter.parse(decode(data or b"").text)
+        name = (header.fields or {}).get("name")
+        # A summary may be cut short, and a part of a secret could no longer be masked.
+        return Described(
+            self._guard.masked(header.description or ""), header.type, name if isinstance(name, str) else None
+        )
+
+    def index_of(self, ref: MemoryRef, data: bytes | None, cited_as: str | None = None) -> Index:
+        return Index(data or b"", str(self._catalog.memory_dir(ref.key)), {cited_as: ref.name} if cited_as else None)
+
     def check_case(self, ref: MemoryRef) -> None:
         """Where case is ignored, `memory.md` would open the index; so the name must be exact on every system."""
         path = self._writer.path(ref)
@@ -73,37 +108,66 @@ class Writing:
             message = f"{ref.name} differs from {alike[0]} only by case; on Windows and macOS they are one file."
             raise CodedError(ErrorCode.FILE_INVALID_NAME, message)
 
-    def commit(self, change: Change, index_edit: IndexEdit | None = None) -> str | None:
-        """With the lock held. Gives the revision that holds the earlier bytes."""
-        if index_edit is None:
-            return self._replace(change)
-        # Edited ahead, so that an index that cannot be written stops the change before it starts.
-        old, new = self._edited_index(change.ref.its_index, index_edit)
-        revision_holds_entry = change.before not in (None, change.after) and change.action != Action.RESTORE
-        needs_keeping = not revision_holds_entry and change.action != Action.DELETE
-        if needs_keeping and old and not set(Index(old).lines()) <= set(Index(new).lines()):
-            self.remember(change.ref.its_index, old, change.action)
+    def commit(self, change: Change, journal: Journal | None = None) -> Committed:
+        """With the lock held."""
+        ref = change.ref
+        if journal and change.old != change.after:
+            journal.record(ref, change.before, change.after, self._missing_folders(ref))
+        if change.action in _IN_BULK or not _may_have_entry(ref) or self._index_is_optional_and_unusable(change):
+            return Committed(self._replace(change))
+        before, now = self.described(change.old), self.described(change.after)
+        # Read ahead, so that an index that cannot be written stops the change before it starts.
+        self.current(ref.its_index)
         revision = self._replace(change)
-        while new != (old or b""):
-            try:
-                self._writer.write(change.ref.its_index, new, over=old)
-                break
-            except FileChangedError:
-                old, new = self._edited_index(change.ref.its_index, index_edit)
-        return revision
+        holds_entry = revision is not None and change.action != Action.RESTORE
 
-    def remember(self, ref: MemoryRef, data: bytes, action: Action) -> str:
-        """Put a text into history, with its index entry."""
+        def edit(index: Index, pairings: Pairings) -> Followed:
+            if change.after is None:
+                return Followed(written=bool(index.remove(ref.name)))
+            if change.entry:
+                index_restore.put_back(index, ref.name, list(change.entry))
+            wording = Wording.REPLACE if change.action == Action.SAVE else Wording.ASK
+            add = change.action == Action.SAVE or (change.action == Action.WRITE and change.before is None)
+            return follow(index, ref.name, before, now, pairings, wording, add and is_memory(ref.name))
+
+        keep_as = None if holds_entry or change.after is None else change.action
+        return Committed(revision, self.edit_index(ref, before.cited_as or now.cited_as, edit, keep_as, change.by))
+
+    def edit_index(
+        self,
+        ref: MemoryRef,
+        cited_as: str | None,
+        edit: Callable[[Index, Pairings], Followed],
+        keep_as: Action | None,
+        by: Actor,
+    ) -> Followed:
+        """With the lock held. With `keep_as`, an index that loses a line goes into history under that action."""
+        pairings = self.summaries.of(ref.key)
+        while True:
+            old = self.read(ref.its_index)
+            index = self.index_of(ref, old.data if old else None, cited_as)
+            lines = set(index.lines)
+            followed, new = edit(index, pairings), index.to_bytes()
+            loses_line = keep_as is not None and not lines <= set(index.lines)
+            change = Change(ref.its_index, old, new, keep_as or Action.WRITE, by, in_history=loses_line)
+            with contextlib.suppress(FileChangedError):  # An editor takes no lock; start again from its text.
+                if old or new:
+                    self._replace(change)
+                pairings.save()
+                return followed
+
+    def remember(self, ref: MemoryRef, file: files.Contents, action: Action, by: Actor) -> str:
+        """Put a text into history with its index entry, and note which description that entry was written for."""
         lines: list[Removal] = []
-        if ref.name != INDEX:
-            with contextlib.suppress(CodedError):  # The text is worth keeping even when the index is unreadable.
-                lines = Index(self._catalog.read_index(ref.key)).remove(ref.name)
-        return self.history.record(ref.key, action, [Earlier(well_formed(ref.name), data, lines)])[0]
-
-    def missing_folders(self, ref: MemoryRef) -> list[str]:
-        """Those that writing the file would create: below the root, outermost first."""
-        missing = [folder for folder in self._writer.path(ref).parents if not os.path.lexists(folder)]
-        return [folder.relative_to(self.root).as_posix() for folder in reversed(missing)]
+        if _may_have_entry(ref):
+            with contextlib.suppress(CodedError, OSError):  # The text is worth keeping even without its entry.
+                described, pairings = self.described(file.data), self.summaries.of(ref.key)
+                index = self.index_of(ref, self._catalog.read_index(ref.key), described.cited_as)
+                lines = index.removals(ref.name)
+                note_entry(index, ref.name, described.description, pairings)
+                pairings.save()
+        earlier = Earlier(well_formed(ref.name), file.data, lines, file.stat)
+        return self.history.record(ref.key, action, by, [earlier])[0]
 
     def remove_folders(self, ref: MemoryRef, folders: list[str]) -> None:
         self._writer.clear_staging(ref)
@@ -113,19 +177,35 @@ class Writing:
 
     def _replace(self, change: Change) -> str | None:
         ref, before, after = change.ref, change.before, change.after
-        if before == after:
+        if change.old == after:
             return None
-        revision = None if before is None or change.backed_up else self.remember(ref, before, change.action)
+        revision = self.remember(ref, before, change.action, change.by) if before and change.in_history else None
         if change.action == Action.DELETE:
             self.history.note_deleted(ref)
         if after is not None:
-            self._writer.write(ref, after, before, change.like)
-        elif before is not None:
-            self._writer.remove(ref, before)
+            self._writer.write(ref, after, change.old, change.like, is_copy=change.action == Action.IMPORT)
+        elif before:
+            self._writer.remove(ref, before.data)
         return revision
 
-    def _edited_index(self, ref: MemoryRef, edit: IndexEdit) -> tuple[bytes | None, bytes]:
-        old = self.current(ref)
-        index = Index(old or b"")
-        edit(index)
-        return old, index.to_bytes()
+    def _index_is_optional_and_unusable(self, change: Change) -> bool:
+        """A whole text may be written even where the index is a link or unreadable."""
+        try:
+            if change.action == Action.WRITE:
+                self.current(change.ref.its_index)
+        except (CodedError, OSError):
+            return True
+        return False
+
+    def _missing_folders(self, ref: MemoryRef) -> list[str]:
+        """Those that writing the file would create: below the root, outermost first."""
+        missing: list[str] = []
+        for folder in self._writer.path(ref).parents:
+            if os.path.lexists(folder):
+                break
+            missing.insert(0, folder.relative_to(self.root).as_posix())
+        return missing
+
+
+def _may_have_entry(ref: MemoryRef) -> bool:
+    return ref.name != INDEX and is_name(ref.name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -11,7 +12,7 @@ from zcode_memory.api import params
 from zcode_memory.cli.browsing import file_name
 from zcode_memory.cli.output import print_table, print_text, say, size, when
 from zcode_memory.cli.session import Session, confirm, project_options, yes_option
-from zcode_memory.enums import MemoryType
+from zcode_memory.enums import Action, MemoryType
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -26,11 +27,17 @@ _expected_version = click.option(
 @commands.command()
 @click.argument("name")
 @click.option("-d", "--description", required=True, help="One line, used to judge relevance.")
-@click.option("-t", "--type", "kind", type=click.Choice(MemoryType, case_sensitive=False), default="project")
+@click.option(
+    "-t",
+    "--type",
+    "kind",
+    type=click.Choice(MemoryType, case_sensitive=False),
+    help="Default: the type it has, or project.",
+)
 @click.option("-b", "--body", help="The text. Default: read it from stdin.")
 @_expected_version
 @project_options
-def save(name: str, description: str, kind: MemoryType, body: str | None, expected_version: str | None) -> None:
+def save(name: str, description: str, kind: MemoryType | None, body: str | None, expected_version: str | None) -> None:
     """Save the memory NAME and its index line."""
     session = Session()
     text = _read(sys.stdin.buffer) if body is None else body
@@ -84,9 +91,10 @@ def history(name: str | None) -> None:
 
     def table(value: results.HistoryResult) -> None:
         rows = [
-            (r["revision"], when(r["atMs"]), r["action"], r["name"], size(r["sizeBytes"])) for r in value["revisions"]
+            (r["revision"], when(r["atMs"]), r["action"], r["name"], size(r["sizeBytes"]), r["by"])
+            for r in value["revisions"]
         ]
-        print_table(("Revision", "When", "Replaced by", "Name", "Size"), rows, "No history.")
+        print_table(("Revision", "When", "Replaced by", "Name", "Size", "Who"), rows, "No history.")
 
     session = Session()
     session.show(session.call(params.HistoryParams(**session.project, name=name or None)), table)
@@ -113,12 +121,20 @@ def diff(revision: str) -> None:
 
 @commands.command()
 @click.argument("revision")
+@yes_option
 @project_options
-def restore(revision: str) -> None:
+def restore(revision: str, yes: bool) -> None:
     """Put an earlier text back. What it replaces goes into history."""
     session = Session()
+    given = params.RestoreParams(**session.project, revision=revision)
+    if sys.stdin.isatty() and not yes:
+        revisions = session.call(params.HistoryParams(**session.project))["revisions"]
+        if any(row["revision"] == revision and row["action"] == Action.DELETE for row in revisions):
+            now = session.call(params.ReadRevisionParams(**session.project, revision=revision))
+            given.expected_version = now["version"]
+            confirm(f"There is a new {now['name']} since that one was deleted. Replace it?", not now["exists"])
     session.show(
-        session.call(params.RestoreParams(**session.project, revision=revision)),
+        session.call(given),
         lambda value: say(f"Restored {value['name']}."),
     )
 
@@ -136,3 +152,9 @@ def _read(stream: BinaryIO) -> str:
 
 def _saved(value: results.Saved) -> None:
     say(f"Saved {value['name']} (version {value['version']}).")
+    if outdated := value.get("outdatedEntry"):
+        say(
+            f"Its index entry still says: {outdated['entry']}\nIts description is now: {outdated['description']}",
+            err=True,
+        )
+        say(f"To answer: zcode-memory settle {shlex.quote(value['name'])} -k {value['key']} [--keep]", err=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.cli.output import print_table, say
-from zcode_memory.enums import ConflictReason, PlanAction
+from zcode_memory.enums import ChangeKind, ConflictReason, Difference, PlanAction
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -15,6 +15,22 @@ REASONS = {
     ConflictReason.CASE: "ours has the same name in another case",
     ConflictReason.NOT_A_FILE: "a link or folder is in the way",
     ConflictReason.DELETED: "a different text of this name was deleted here",
+}
+SIDES = {
+    ChangeKind.IMPORT: "ours is the text here, theirs the one being imported.",
+    ChangeKind.SHARE: "ours is the text in ZCode's store, theirs the one from dsh.",
+    ChangeKind.ATTACH: "ours is the new folder's text, theirs the old project's.",
+}
+DIFFERENCES = {
+    Difference.FORM: "Only the line ends or the encoding differ.",
+    Difference.NONE: "The contents are the same.",
+    Difference.BINARY: "They are not text, and they differ.",
+}
+_NOTICES = {
+    PlanAction.SKIP_DELETED: "Deleted here, and stays so without --bring-back",
+    PlanAction.SKIP_KEPT: "Stays as the target has it, which was chosen or edited later",
+    PlanAction.REPLACE: "Replaced by the text that was edited from it",
+    PlanAction.REMOVE: "Removed, since the source deleted this text",
 }
 
 
@@ -40,8 +56,8 @@ def plan(value: results.Plan) -> None:
         for file in project["files"]:
             if file["action"] == PlanAction.CONFLICT:
                 say(f"Conflict: {project['key']}/{file['name']}: {REASONS[file['reason']]}")
-            elif file["action"] == PlanAction.SKIP_DELETED:
-                say(f"Deleted here, and stays so without --bring-back: {project['key']}/{file['name']}")
+            elif file["action"] in _NOTICES:
+                say(f"{_NOTICES[file['action']]}: {project['key']}/{file['name']}")
         if usage := project.get("indexOverLimit"):
             say(
                 f"Over the limit: {project['key']}/MEMORY.md will have {usage['lines']} lines, "
@@ -55,7 +71,7 @@ def plan(value: results.Plan) -> None:
     )
 
 
-def report(value: results.Report) -> None:
+def report(value: results.Report, followed: results.Plan) -> None:
     if value["importId"]:
         say(
             f"Copied projects: {len(value['copiedProjects'])}. Files into existing projects: {value['copiedFiles']}. "
@@ -67,24 +83,22 @@ def report(value: results.Report) -> None:
         say(f"Kept ours: {conflict['key']}/{conflict['name']}")
     for resolved in value["resolved"]:
         say(f"Conflict, incoming text saved as: {resolved['key']}/{resolved['savedAs']}")
+    for field in ("replaced", "removed"):
+        for file in value[field]:
+            say(f"{field.capitalize()}: {file['key']}/{file['name']}")
     _notes(value)
+    if followed["kind"] == ChangeKind.SHARE:
+        say(f"The root is {value['targetRoot']}")
     if value["backupsDir"]:
         say(f"Backups: {value['backupsDir']}")
     if value["importId"]:
-        say(f"To undo: zcode-memory import --undo {value['importId']}")
-
-
-def shared(value: results.AdoptZcodeStoreResult) -> None:
-    report(value)
-    say(f"The root is {value['memoryRoot']}")
+        say(f"To undo: zcode-memory undo {value['importId']}")
 
 
 def undone(value: results.UndoImportResult) -> None:
     say(f"Restored: {len(value['restored'])}. Removed: {len(value['removed'])}.")
     for file in value["leftAlone"]:
-        say(f"Left alone, because it was edited since: {file['key']}/{file['name']}")
-    if any(file["name"] == "MEMORY.md" for file in value["leftAlone"]):
-        say("`zcode-memory doctor --all --fix` removes the index entries of the removed files.")
+        say(f"Left alone, because it was edited since or is the only copy: {file['key']}/{file['name']}")
     if "memoryRoot" in value:
         say(f"The root is {value['memoryRoot']} again. What was saved meanwhile is in ZCode's store;")
         say("`zcode-memory import` brings it over.")

@@ -1,27 +1,43 @@
-"""Commands that move memories between stores and projects."""
+"""Commands that move memories between stores and projects, and take that back."""
 
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import click
 from msgspec.structs import replace
 
 from zcode_memory.api import params
 from zcode_memory.cli import import_output
-from zcode_memory.cli.output import say
+from zcode_memory.cli.output import print_table, say, when
 from zcode_memory.cli.session import Session, absolute, confirm, project_options, store_options, yes_option
-from zcode_memory.enums import Choice, ConflictReason, PlanAction
+from zcode_memory.enums import ChangeKind, Choice, ConflictReason, Difference, PlanAction
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
 
 commands = click.Group()
 
+Request = (
+    params.ImportZcodeExecuteParams
+    | params.ImportProjectParams
+    | params.AttachProjectParams
+    | params.AdoptZcodeStoreParams
+)
+
 _ASK = "ask"
 _LATEST = "latest"
 _DIFF_LINES = 40
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
+
+
+class _Wishes(NamedTuple):
+    dry_run: bool
+    yes: bool
+    conflicts: str | None = None
+    bring_back: bool = False
 
 
 @commands.command("import")
@@ -36,10 +52,10 @@ _DIFF_LINES = 40
 @click.option(
     "--conflicts",
     type=click.Choice([*map(str, Choice), _ASK]),
-    help="What to keep when a name has two texts. Default: ask for each, or ours with --yes.",
+    help="What to keep when a name has two texts, also where ours was kept before. Default: ask, or ours with --yes.",
 )
 @click.option("--bring-back", is_flag=True, help="Also copy memories that were deleted here.")
-@click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
+@_dry_run
 @click.option("--undo", is_flag=False, flag_value=_LATEST, metavar="[ID]", help="Undo the latest import, or import ID.")
 @yes_option
 @project_options
@@ -54,9 +70,9 @@ def import_memories(
     if undo:
         if dry_run:
             raise click.UsageError("--undo has no dry run.")
-        _undo(session, undo)
+        _undo(session, undo, yes, with_repairs=False)
         return
-    given: params.ImportZcodeExecuteParams | params.ImportProjectParams
+    given: Request
     if origin == "zcode":
         given = params.ImportZcodeExecuteParams(source_root=absolute(source) if source else None)
         plan = session.call(params.ImportZcodeScanParams(source_root=given.source_root))
@@ -68,90 +84,128 @@ def import_memories(
         folder = str(claude_memory_dir(session.workspace)) if origin == "claude" else absolute(origin)
         given = params.ImportProjectParams(source_dir=folder, workspace=session.workspace)
         plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
-    if dry_run:
-        session.show(plan, import_output.plan)
-        return
-    if not session.as_json and plan["sourceExists"]:
-        import_output.plan(plan)
-    policy = conflicts or (_ASK if sys.stdin.isatty() and not yes else Choice.OURS)
-    given.plan_id, given.resolutions = plan["planId"], _resolutions(session, plan, policy, bring_back)
-    if given.resolutions or any(project["copyCount"] or project["mergeCount"] for project in plan["projects"]):
-        confirm("Import?", yes)
-    with session.progress_bar():
-        report = cast("results.Report", session.call(given))
-    session.show(report, import_output.report)
-    _exit_on_errors(report["errors"])
+    _review_and_run(session, plan, given, _Wishes(dry_run, yes, conflicts, bring_back), "Import?")
 
 
 @commands.command()
 @click.argument("store", required=False)
+@_dry_run
 @yes_option
 @store_options
-def adopt(store: str | None, yes: bool) -> None:
-    """Share ZCode's store: copy our memories into it, then use it as the root."""
-    confirm("Copy our memories into ZCode's store and use that store from now on?", yes)
-    session = Session()
-    with session.progress_bar():
-        report = session.call(params.AdoptZcodeStoreParams(store_root=absolute(store) if store else None))
-    session.show(report, import_output.shared)
+def adopt(store: str | None, dry_run: bool, yes: bool) -> None:
+    """Share ZCode's store: show the plan, ask, copy our memories into it, and use it as the root."""
+    session, given = Session(), params.AdoptZcodeStoreParams(store_root=absolute(store) if store else None)
+    plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
+    question = "Copy our memories into ZCode's store and use that store from now on?"
+    _review_and_run(session, plan, given, _Wishes(dry_run, yes), question)
 
 
 @commands.command()
 @click.argument("key")
 @click.argument("folder", default=".")
+@_dry_run
+@yes_option
 @store_options
-def attach(key: str, folder: str) -> None:
-    """Give FOLDER the memory of the project KEY, after a rename or a move."""
+def attach(key: str, folder: str, dry_run: bool, yes: bool) -> None:
+    """Give FOLDER the memory of the project KEY, after a rename or a move. A terminal is asked first."""
+    session, given = Session(), params.AttachProjectParams(key=key, workspace=absolute(folder))
+    plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
+    _review_and_run(session, plan, given, _Wishes(dry_run, yes or not sys.stdin.isatty()), "Attach?")
+
+
+@commands.command("undo")
+@click.argument("change", metavar="[ID]", default=_LATEST)
+@click.option("--list", "only_list", is_flag=True, help="List what can be undone.")
+@yes_option
+@store_options
+def undo_change(change: str, only_list: bool, yes: bool) -> None:
+    """Take back the latest import, Share, attach or repair, or the one with that ID."""
+
+    def table(value: results.ListImportsResult) -> None:
+        rows = [
+            (row["importId"], when(row["atMs"]), _kind(row), row["fileCount"], row["sourceRoot"])
+            for row in value["imports"]
+        ]
+        print_table(("Id", "When", "Kind", "Files", "From"), rows, "There is nothing to undo.")
+
     session = Session()
+    if only_list:
+        session.show(session.call(params.ListImportsParams(all=True)), table)
+    else:
+        _undo(session, change, yes, with_repairs=True)
+
+
+def _review_and_run(session: Session, plan: results.Plan, given: Request, wishes: _Wishes, question: str) -> None:
+    if wishes.dry_run:
+        session.show(plan, import_output.plan)
+        return
+    if not session.as_json and plan["sourceExists"]:
+        import_output.plan(plan)
+    given.plan_id, given.resolutions = plan["planId"], _resolutions(session, plan, wishes)
+    has_work = given.resolutions or any(project["copyCount"] or project["mergeCount"] for project in plan["projects"])
+    if has_work or (plan["kind"] != ChangeKind.IMPORT and not plan["sameStore"]):
+        confirm(question, wishes.yes)
     with session.progress_bar():
-        report = session.call(params.AttachProjectParams(key=key, workspace=absolute(folder)))
-    session.show(report, import_output.report)
+        report = cast("Callable[[Request], results.Report]", session.call)(given)
+    session.show(report, lambda value: import_output.report(value, plan))
     _exit_on_errors(report["errors"])
 
 
-def _resolutions(session: Session, plan: results.Plan, policy: str, bring_back: bool) -> list[params.Resolution]:
+def _resolutions(session: Session, plan: results.Plan, wishes: _Wishes) -> list[params.Resolution]:
+    """Only those that differ from the plan's defaults."""
+    policy = wishes.conflicts or (_ASK if sys.stdin.isatty() and not wishes.yes else None)
     resolutions = []
     for project in plan["projects"]:
         for file in project["files"]:
             deleted = file["action"] == PlanAction.SKIP_DELETED or file.get("reason") == ConflictReason.DELETED
-            if bring_back and deleted:
+            is_open = file["action"] == PlanAction.CONFLICT or (wishes.conflicts and "reason" in file)
+            if wishes.bring_back and deleted:
                 choice = file["choices"][-1]
-            elif file["action"] != PlanAction.CONFLICT:
+            elif not (is_open and policy):
                 continue
             elif policy == _ASK:
-                choice = _ask(session, plan["planId"], project["key"], file)
+                choice = _ask(session, plan, project["key"], file)
             else:
-                choice = _allowed(Choice(policy), file["choices"])
-            if choice != Choice.OURS:
+                choice = _allowed(Choice(policy), file)
+            if choice != file["choice"]:
                 resolutions.append(params.Resolution(key=project["key"], name=file["name"], choice=choice))
     return resolutions
 
 
-def _allowed(wish: Choice, choices: list[Choice]) -> Choice:
+def _allowed(wish: Choice, file: results.PlanFile) -> Choice:
     if wish == Choice.BOTH:
-        return choices[-1]
-    return wish if wish in choices else choices[0]
+        return file["choices"][-1]
+    return wish if wish in file["choices"] else file["choice"]
 
 
-def _ask(session: Session, plan_id: str, key: str, file: results.PlanFile) -> Choice:
+def _ask(session: Session, plan: results.Plan, key: str, file: results.PlanFile) -> Choice:
     say(f"\n{key}/{file['name']}: {import_output.REASONS[file['reason']]}", err=True)
-    diff = session.call(params.ImportDiffParams(plan_id=plan_id, key=key, name=file["name"]))["diff"]
-    lines = (diff or "").splitlines()
-    say("\n".join([*lines[:_DIFF_LINES], "…"] if len(lines) > _DIFF_LINES else lines), err=True)
-    choices = list(map(str, file["choices"]))
-    return Choice(click.prompt("  Keep", type=click.Choice(choices), default=choices[0], err=True))
+    say(import_output.SIDES[plan["kind"]], err=True)
+    compared = session.call(params.ImportDiffParams(plan_id=plan["planId"], key=key, name=file["name"]))
+    if compared["difference"] == Difference.TEXT:
+        lines = (compared["diff"] or "Too long to compare.").splitlines()
+        say("\n".join([*lines[:_DIFF_LINES], "…"] if len(lines) > _DIFF_LINES else lines), err=True)
+    else:
+        say(import_output.DIFFERENCES[compared["difference"]], err=True)
+    choices = click.Choice(list(map(str, file["choices"])))
+    return Choice(click.prompt("  Keep", type=choices, default=str(file["choice"]), err=True))
 
 
-def _undo(session: Session, import_id: str) -> None:
-    if import_id == _LATEST:
-        imports = session.call(params.ListImportsParams())["imports"]
-        if not imports:
-            raise click.ClickException("There is no import to undo.")
-        import_id = imports[0]["importId"]
+def _undo(session: Session, import_id: str, yes: bool, with_repairs: bool) -> None:
+    listed = session.call(params.ListImportsParams(all=with_repairs or import_id != _LATEST))["imports"]
+    row = next((row for row in listed if import_id in (_LATEST, row["importId"])), None)
+    if row is None and import_id == _LATEST:
+        raise click.ClickException("There is no import to undo.")
+    if row and sys.stdin.isatty():
+        confirm(f"Undo the {_kind(row)} of {when(row['atMs'])}, which wrote {row['fileCount']} files?", yes)
     with session.progress_bar():
-        undone = session.call(params.UndoImportParams(import_id=import_id))
+        undone = session.call(params.UndoImportParams(import_id=row["importId"] if row else import_id))
     session.show(undone, import_output.undone)
     _exit_on_errors(undone["errors"])
+
+
+def _kind(row: results.ListImportsResultImport) -> str:
+    return row["kind"] if row["finished"] else f"unfinished {row['kind']}"
 
 
 def _exit_on_errors(errors: list[str]) -> None:

@@ -1,55 +1,98 @@
 """Checking a whole project."""
 
 import os
+from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
 from zcode_memory.doctor.file_check import check_file
 from zcode_memory.doctor.findings import Finding, Repair, Verdict
-from zcode_memory.doctor.index_check import check_index
+from zcode_memory.doctor.history_check import HistoryCheck, Past
+from zcode_memory.doctor.index_check import IndexCheck, Project
 from zcode_memory.enums import FindingKind
 from zcode_memory.errors import CodedError, describe
-from zcode_memory.format.names import INDEX, is_index
+from zcode_memory.format.names import INDEX, is_memory, is_name
+from zcode_memory.format.versions import version_of
 from zcode_memory.job import Job
 from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.history import History
+from zcode_memory.store.history_file import DamagedHistoryError
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile, Listing
+from zcode_memory.store.summaries import Summaries
+
+
+class Records(NamedTuple):
+    """What the doctor reads."""
+
+    catalog: Catalog
+    history: History
+    summaries: Summaries
 
 
 class Checkup(NamedTuple):
     findings: list[Finding]
-    repairs: list[Repair]
+    verdicts: list[Verdict]
+    index_check: IndexCheck | None
+
+    def repairs(self, chosen: Callable[[Finding], bool]) -> list[Repair]:
+        repairs = [v.repair for v in self.verdicts if any(chosen(finding) for finding in v.findings if finding.fixable)]
+        repairs.append(self.index_check.repair(chosen) if self.index_check else None)
+        return [repair for repair in repairs if repair]
 
 
 class Doctor:
-    def __init__(self) -> None:
+    def __init__(self, secrets: bool) -> None:
+        self._secrets = secrets
+        self._history_check = HistoryCheck()
         self._last: dict[ListedFile, Verdict] = {}
         """The page checks its project after every edit; only the changed files are read again."""
 
-    def examine(self, catalog: Catalog, listing: Listing, job: Job) -> Checkup:
+    def examine(self, records: Records, listing: Listing, workspace: str | None, job: Job) -> Checkup:
         reason = "It is not listed: it links out of the root, or its name is not portable."
         findings = [Finding(name, FindingKind.UNREADABLE, reason) for name in listing.unusable]
         if listing.problem:
-            findings.append(
-                Finding("", FindingKind.UNREADABLE, f"A part of the folder cannot be listed: {listing.problem}.")
-            )
+            message = f"A part of the folder cannot be listed: {listing.problem}."
+            findings.append(Finding("", FindingKind.UNREADABLE, message))
         checked: dict[ListedFile, Verdict] = {}
-        for file in job.paced(sorted(listing.files, key=attrgetter("name"))):
+        for file in job.paced(sorted(listing.files, key=attrgetter("name")), every=4):
             try:
-                checked[file] = self._last.get(file) or _check(catalog, listing, file.name)
+                checked[file] = self._last.get(file) or self._verdict(records.catalog, file)
             except (CodedError, OSError) as error:
                 findings.append(Finding(file.name, FindingKind.UNREADABLE, describe(error)))
         self._last = checked
+        index_is_readable = not any(finding.name == INDEX for finding in findings)
+        findings += [finding for verdict in checked.values() for finding in verdict.findings]
+        past = self._past(records, listing.key, findings, job)
 
-        verdicts = [(file.name, verdict) for file, verdict in checked.items()]
-        if not any(finding.name == INDEX for finding in findings):
-            index = catalog.read(MemoryRef(listing.key, INDEX))
-            descriptions = {name: verdict.description for name, verdict in verdicts if not is_index(name)}
-            verdicts.append((INDEX, check_index(listing.folder, index.data if index else None, descriptions, job)))
-        findings += [finding for _, verdict in verdicts for finding in verdict.findings]
-        return Checkup(findings, [verdict.repair for _, verdict in verdicts if verdict.repair])
+        index_check = None
+        if index_is_readable:
+            memories = {file.name: verdict for file, verdict in checked.items() if is_memory(file.name)}
+            index = records.catalog.read(MemoryRef(listing.key, INDEX))
+            project = Project(listing.folder, workspace, memories, records.summaries.of(listing.key), past.descriptions)
+            index_check = IndexCheck(project, index.data if index else None, job)
+            findings += index_check.findings
+            # So that a later edit by another program is noticed. Read anew, as a save may have run in a pause.
+            pairings = records.summaries.of(listing.key)
+            for name, summary in index_check.restated:
+                pairings.seen(name, summary, memories[name].description)
+            pairings.save()
+        return Checkup(findings, list(checked.values()), index_check)
 
+    def _verdict(self, catalog: Catalog, listed: ListedFile) -> Verdict:
+        file, writable = catalog.read(listed.ref), not os.path.islink(os.path.join(listed.folder, listed.name))
+        return check_file(listed.name, file.data, writable, self._secrets) if file else Verdict()
 
-def _check(catalog: Catalog, listing: Listing, name: str) -> Verdict:
-    file = catalog.read(MemoryRef(listing.key, name))
-    return check_file(name, file.data, not os.path.islink(os.path.join(listing.folder, name))) if file else Verdict()
+    def _past(self, records: Records, key: str, findings: list[Finding], job: Job) -> Past:
+        try:
+            past = self._history_check.examine(records.history, key, job)
+        except DamagedHistoryError as error:
+            findings.append(Finding("", FindingKind.HISTORY_DAMAGED, error.message, fixable=True))
+            return Past({}, {})
+        reported = {finding.name for finding in findings if finding.kind == FindingKind.SECRET}
+        for name, kinds in sorted(past.secret_kinds.items()) if self._secrets else ():
+            if name not in reported and is_name(name):
+                file = records.catalog.read(MemoryRef(key, name))
+                message = f"An earlier text in history holds a secret ({', '.join(sorted(kinds))})."
+                findings.append(Finding(name, FindingKind.SECRET, message, version=file and version_of(file.data)))
+        return past

@@ -1,103 +1,116 @@
-"""One line of MEMORY.md: which part of it belongs to which memory."""
+"""Writing one line of MEMORY.md."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import quote
 
-from zcode_memory.format import markdown
+from zcode_memory.format.index_links import SEPARATORS, SUMMARY_START, FileLink, is_row
 from zcode_memory.format.text import one_line
 
 _ENTRY_LENGTH = 200
 _MIN_SUMMARY_LENGTH = 80
-# A longer line is pasted data, on which the parser is slow.
-_USUAL_LINE, _LONGEST_LINE = 300, 25_000
-
-# A bullet, then perhaps a checkbox, an emoji or a short label, and then the link.
-_LEAD = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\])?(?:[^\w|]{0,8}|[^:：|]{1,40}[:：]\W{0,4}))?[*_]{0,3}")
-_SUMMARY_START = re.compile(r"[*_]*\s*[—–:：-]")
-_SEPARATORS = ";,·/、，；"
-
-
-class FileLink(NamedTuple):
-    name: str
-    title: str
-    start: int
-    end: int
+_CELL = re.compile(r"(?:[^|\\]|\\.)+")
+# As in "(see also " or "; replaces ".
+_POINTER = re.compile(r"(?: ?[(（]|[;,；，])[^;,；，()（）]{0,20}\Z")
 
 
 def entry_line(name: str, description: str) -> str:
     title = re.sub(r"[\\\[\]`<]", r"\\\g<0>", one_line(name[:-3].rpartition("/")[2], _ENTRY_LENGTH))
-    path = re.sub(r"[\s\x00-\x1f\x7f()<>&`:]|%(?=[0-9A-Fa-f]{2})", lambda match: quote(match[0]), name)
-    return _with_summary(f"- [{title}]({path})", description)
+    start = f"- [{title}]({_path(name)})"
+    return start + _words(description, len(start))
 
 
-def file_links(line: str) -> tuple[FileLink, ...]:
-    """The links to files of this project."""
-    if "](" not in line or len(line) > _LONGEST_LINE:
-        return ()
-    return (_remembered_links if len(line) <= _USUAL_LINE else _parse_links)(line)
+def restates(summary: str, description: str) -> bool:
+    """The summary is the description, perhaps cut short, and not someone's own wording."""
+    summary, whole = summary.replace("\\|", "|").casefold(), _summary(description, len(description) + 1).casefold()
+    if summary.endswith("…") and len(summary) > 1:
+        return whole.startswith(summary[:-1])
+    return summary.rstrip(".。") == whole.rstrip(".。")
 
 
-def is_item(line: str, link: FileLink) -> bool:
-    """The line is about this memory alone."""
-    return len(file_links(line)) == 1 and bool(_LEAD.fullmatch(line, 0, link.start))
+def summary_of(line: str, link: FileLink) -> str:
+    start, end = _summary_span(line, link)
+    words = line[start:end]
+    dash = SUMMARY_START.match(words)
+    return words[dash.end() if dash else 0 :].strip()
 
 
-def with_new_summary(line: str, link: FileLink, description: str) -> str | None:
-    """None when the link has no summary of its own, as in prose, a table or a bare row of links."""
-    following = next((other.start for other in file_links(line) if other.start > link.start), None)
-    if not (is_item(line, link) or _SUMMARY_START.match(line, link.end)):
+def with_summary(line: str, links: tuple[FileLink, ...], link: FileLink, description: str, sure: bool) -> str | None:
+    """None when that cannot be done without garbling the line. `sure`: the present summary is a description."""
+    start, end = _summary_span(line, link)
+    if (start, end) != link.words:
+        if not sure and len(_other_cells(line, link)) > 1:
+            return None
+        return f"{line[:start]} {_in_cell(_summary(description, _ENTRY_LENGTH))} {line[end:]}"
+    if start == end and not link.alone:
         return None
-    emphasis_end = len(line) - len(line[link.end :].lstrip("*_"))
-    end = _summary_end(line, link, following)
-    return _with_summary(line[:emphasis_end], description) + (" " if end == following else "") + line[end:]
+    if mentioned := [other for other in links if start <= other.start < end]:
+        pointer = _POINTER.search(line, start, mentioned[0].start)
+        if (
+            not pointer
+            or re.search(r"\w", line[mentioned[-1].end : end])
+            or _opens_bracket(line[start : pointer.start()])
+        ):
+            return None
+        end = pointer.start()
+    words = _words(description, start if link.alone else 0)
+    return line[:start] + (_in_cell(words) if is_row(line) else words) + line[end:]
 
 
-def without(line: str, doomed: set[FileLink]) -> str | None:
-    """The line without these entries and their summarys; None when it was about them alone."""
-    links, is_row = file_links(line), line.lstrip().startswith("|")
-    if len(doomed) == len(links) and (is_row or _LEAD.fullmatch(line, 0, links[0].start)):
+def relinked(line: str, link: FileLink, name: str) -> str:
+    return f"{line[: link.start]}[{link.title}]({_path(name)}){line[link.end :]}"
+
+
+def without(line: str, links: tuple[FileLink, ...], doomed: set[FileLink]) -> str | None:
+    """The line without these links and their words; None when it was about them alone."""
+    owners = [link for link in links if link.words]
+    if owners and doomed >= set(owners) and (owners[0].alone or len(owners) > 1):
         return None
-    following: int | None = None  # The start of the nearest link to the right that stays.
-    for link in reversed(links):
-        if link not in doomed:
-            following = link.start
+    pieces, position = [], 0
+    for link in links:
+        if link not in doomed or link.start < position:
             continue
-        head, tail, length = line[: link.start], line[link.end : following], len(line)
-        if tail.strip(f"{_SEPARATORS} ") and not _SUMMARY_START.match(tail):
-            line = head + link.title + line[link.end :]
-        elif following:
-            line = head + line[_summary_end(line, link, following) :].lstrip(f"{_SEPARATORS} ")
-        elif head.rstrip().endswith(tuple(_SEPARATORS)):
-            line = head.rstrip()[:-1].rstrip()
+        pieces.append(line[position : link.start])
+        position = link.words[1] if link.words else link.end
+        if not link.words or len(owners) == 1 or is_row(line):
+            pieces.append(link.title)
+        elif link == owners[-1]:
+            pieces = ["".join(pieces).rstrip(f"{SEPARATORS} *_")]
         else:
-            line = head + link.title + line[_summary_end(line, link, None) :]
-        following = following and following - (length - len(line))
-    return line
+            following = owners[owners.index(link) + 1]
+            pieces[-1] = pieces[-1].rstrip("*_") if line[link.end] in "*_" else pieces[-1]
+            position = len(line[: following.start].rstrip("*_"))
+    return "".join(pieces) + line[position:]
 
 
-def _summary_end(line: str, link: FileLink, following: int | None) -> int:
-    """A summary runs to the end of its line or table cell, or to the last separator before the next link."""
-    cell_end = line.find("|", link.end, following) if line.lstrip().startswith("|") else -1
-    if cell_end >= 0:
-        return cell_end
-    if following is None:
-        return len(line)
-    separator = max(line.rfind(mark, link.end, following) for mark in _SEPARATORS)
-    return separator if separator >= 0 else following
+def _summary_span(line: str, link: FileLink) -> tuple[int, int]:
+    """In a table, a link with no words beside it has them in the longest other cell."""
+    start, end = link.words or (link.end, link.end)
+    cells = _other_cells(line, link) if start == end and link.alone and is_row(line) else []
+    return max(cells, key=lambda cell: len(line[cell[0] : cell[1]].strip()), default=(start, end))
 
 
-def _with_summary(start: str, description: str) -> str:
-    summary = one_line(description, max(_MIN_SUMMARY_LENGTH, _ENTRY_LENGTH - len(start) - 3))
+def _other_cells(line: str, link: FileLink) -> list[tuple[int, int]]:
+    cells = _CELL.finditer(line)
+    return [cell.span() for cell in cells if cell[0].strip() and not cell.start() <= link.start < cell.end()]
+
+
+def _opens_bracket(text: str) -> bool:
+    return text.count("(") + text.count("（") > text.count(")") + text.count("）")
+
+
+def _in_cell(text: str) -> str:
+    return text.replace("|", "\\|")
+
+
+def _path(name: str) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f()<>&`:]|%(?=[0-9A-Fa-f]{2})", lambda match: quote(match[0]), name)
+
+
+def _words(description: str, taken: int) -> str:
+    summary = _summary(description, max(_MIN_SUMMARY_LENGTH, _ENTRY_LENGTH - taken - 3))
+    return f" — {summary}" if summary else ""
+
+
+def _summary(description: str, limit: int) -> str:
     # A link in the summary would count as a second entry.
-    return f"{start} — {summary.replace('](', '] (')}" if summary else start
-
-
-def _parse_links(line: str) -> tuple[FileLink, ...]:
-    found = ((markdown.local_file(link.href), link) for link in markdown.links(line))
-    return tuple(FileLink(name, link.title, link.start, link.end) for name, link in found if name)
-
-
-# An index is parsed again after every edit, and an edit changes one line.
-_remembered_links = lru_cache(maxsize=12_000)(_parse_links)
+    return one_line(description, limit).replace("](", "] (")

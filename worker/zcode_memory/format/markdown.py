@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 # CommonMark wants <> around a path with spaces; people and models leave them out.
 SPACED_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()<>\[\]]+\.md)\)", re.IGNORECASE)
+DEFINITION = re.compile(r" {0,3}\[[^\[\]]+\]:")
+_CITATION = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:#[^\[\]|\n]{0,200})?(?:\|([^\[\]\n]{1,200}))?\]\]")
 _LOCAL_FILE = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)(.*\.md)(?:#.*)?", re.IGNORECASE | re.DOTALL)
 
 
@@ -29,16 +31,22 @@ class Link(NamedTuple):
     end: int
     title: str
     href: str
+    cites: bool = False
+    """It is `[[href]]`."""
+
+
+Definitions = frozenset[tuple[str, str]]
+"""The labels and targets of reference links."""
 
 
 def literal_blocks(text: str) -> Iterator[Block]:
+    """`text` has LF line ends."""
     last_end = max(map(text.rfind, ("-->", "```", "~~~")))
     if last_end < 0:
         return
     # A comment is usually at the top, and nothing after it needs parsing.
     text = text[: text.find("\n", last_end) + 1 or None]
-    # The parser also ends a line at a lone CR; our line numbers count LF alone.
-    for token in _block_parser().parse(text.replace("\r\n", "\n").replace("\r", " ")):
+    for token in _block_parser().parse(text):
         start, end = token.map or (0, 0)
         if token.type == "html_block" and token.content.lstrip().startswith("<!--") and "-->" in token.content:
             yield Block(start, end, token.level == 0)
@@ -46,9 +54,17 @@ def literal_blocks(text: str) -> Iterator[Block]:
             yield Block(start, end, False)
 
 
-def links(line: str) -> list[Link]:
+def definitions(lines: list[str]) -> Definitions:
+    found: dict[str, dict[str, dict[str, str]]] = {}
+    for line in lines:
+        if DEFINITION.match(line):
+            _definition_parser().parse(line, found)
+    return frozenset((label, target["href"]) for label, target in found.get("references", {}).items())
+
+
+def links(line: str, defined: Definitions) -> list[Link]:
     found: list[Link] = []
-    _inline_parser().inline.parse(line, _inline_parser(), {"links": found, "line": line}, [])
+    _inline_parser().inline.parse(line, _inline_parser(), {"links": found, "line": line, **_references(defined)}, [])
     return found
 
 
@@ -59,6 +75,11 @@ def local_file(href: str, folder: str = "") -> str | None:
     return name if name and not name.startswith(("../", "/")) else None
 
 
+@lru_cache(maxsize=4)
+def _references(defined: Definitions) -> dict[str, object]:
+    return {"references": {label: {"href": href, "title": ""} for label, href in defined}} if defined else {}
+
+
 def _ends_line(content: str) -> bool:
     return not content or content.endswith("\n")
 
@@ -67,7 +88,15 @@ def _ends_line(content: str) -> bool:
 def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # Deferred: most first turns need no parser.
 
-    return MarkdownIt("commonmark").disable("inline")
+    # Nothing in a quote concerns us, and many short quotes take the parser quadratic time.
+    return MarkdownIt("commonmark").disable(["inline", "blockquote", "lheading", "reference"])
+
+
+@cache
+def _definition_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero").enable("reference").disable("inline")
 
 
 @cache
@@ -76,6 +105,12 @@ def _inline_parser() -> "MarkdownIt":
 
     def link_with_position(state: "StateInline", silent: bool) -> bool:
         start, first_token = state.pos, len(state.tokens)
+        cited = _CITATION.match(state.src, start, state.posMax)
+        if cited and not silent and not state.src.startswith("(", cited.end()):
+            state.pos = cited.end()
+            if state.src is state.env["line"]:
+                state.env["links"].append(Link(start, state.pos, cited[2] or cited[1], cited[1].strip(), cites=True))
+            return True
         if rules_inline.link(state, silent):
             opening = next((token for token in state.tokens[first_token:] if token.type == "link_open"), None)
             href = str(opening.attrs["href"]) if opening else ""
@@ -85,7 +120,8 @@ def _inline_parser() -> "MarkdownIt":
             return False
         # An image's text is parsed on its own, with other offsets.
         if not silent and state.src is state.env["line"]:
-            title = state.src[start + 1 : state.src.rindex("](", start, state.pos)]
+            title_end = max(state.src.rfind("](", start, state.pos), state.src.rfind("][", start, state.pos))
+            title = state.src[start + 1 : title_end if title_end > 0 else state.pos - 1]
             state.env["links"].append(Link(start, state.pos, title, href))
         return True
 

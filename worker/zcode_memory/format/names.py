@@ -12,7 +12,9 @@ INDEX = "MEMORY.md"
 _UNUSABLE = re.compile("[\0\\\\/\ud800-\udfff" + (":]" if sys.platform == "win32" else "]"))
 _UNPORTABLE = re.compile(r'[\x00-\x1f\x7f<>:"|?*]|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)', re.IGNORECASE)
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_SYNC_CONFLICT = re.compile(r"\.sync-conflict-|\([^()]*(?:conflicted copy|冲突副本)", re.IGNORECASE)
 _MAX_SEGMENT_BYTES = 255
+_MAX_DEPTH = 32
 
 # Folders whose contents other tools may run or obey. The list is ZCode's.
 _PROTECTED = {
@@ -32,6 +34,16 @@ def is_markdown(name: str) -> bool:
 def is_index(name: str) -> bool:
     """ZCode counts no `MEMORY.md`, at any depth, as a memory."""
     return name.rpartition("/")[2] == INDEX
+
+
+def is_sync_conflict(name: str) -> bool:
+    """The losing copy that Syncthing, Dropbox or Nextcloud leaves beside a file."""
+    return bool(_SYNC_CONFLICT.search(name))
+
+
+def is_memory(name: str) -> bool:
+    """For a listed file: it has a place in the index and in recall."""
+    return not (is_index(name) or is_sync_conflict(name))
 
 
 def is_name(name: str) -> bool:
@@ -66,6 +78,12 @@ def check_new_name(name: str) -> None:
         problem = 'Windows cannot store it; avoid < > : " | ? * and device names such as con'
     elif any(len(part.encode()) > _MAX_SEGMENT_BYTES for part in name.split("/")):
         problem = f"it is longer than {_MAX_SEGMENT_BYTES} bytes"
+    elif name.count("/") > _MAX_DEPTH:
+        problem = f"it is more than {_MAX_DEPTH} folders deep"
+    elif any(map(is_markdown, name.split("/")[:-1])):
+        problem = "a folder whose name ends in .md would be in the way of that file"
+    elif any(part.lower().startswith(".dsh-zcode-memory") for part in name.split("/")):
+        problem = "that name is kept for our temporary files"
     elif name != INDEX and name.lower() == INDEX.lower():
         problem = f"it is the same file as {INDEX} on Windows and macOS"
     else:

@@ -9,13 +9,20 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from zcode_memory.job import Pause
+
+
+class Urgency(NamedTuple):
+    priority: int = 0
+    read_only: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Task:
-    priority: int
-    run: Callable[[Callable[[], None]], None]
-    """Is given the function to call at each pause."""
+    urgency: Urgency
+    run: Callable[[Pause], None]
 
 
 class Scheduler:
@@ -60,14 +67,18 @@ class Scheduler:
             self._start(task)
 
     def _start(self, task: Task) -> None:
-        task.run(lambda: self._pause(task.priority))
+        task.run(lambda blocked: self._pause(task.urgency.priority, blocked))
 
-    def _pause(self, priority: int) -> None:
+    def _pause(self, priority: int, blocked: bool) -> None:
         if self._reader is threading.current_thread():
             self._reader = threading.Thread(target=self._read, daemon=True)
             self._reader.start()
         with self._lock:
-            urgent = [task for task in self._waiting if task.priority > priority]
+            urgent = [
+                task
+                for task in self._waiting
+                if task.urgency.priority > priority or (blocked and task.urgency.read_only)
+            ]
         for task in urgent:
             with self._lock:
                 # It may have run meanwhile, at a pause of the task before it.

@@ -8,9 +8,9 @@ from typing import Any, BinaryIO
 from zcode_memory.api.contract import CONTRACT, PREFIX, method
 from zcode_memory.api.dispatch import dispatch
 from zcode_memory.app.wiring import Application, Options
-from zcode_memory.job import Job
+from zcode_memory.job import Job, Pause
 from zcode_memory.rpc import framing
-from zcode_memory.rpc.scheduler import Scheduler, Task
+from zcode_memory.rpc.scheduler import Scheduler, Task, Urgency
 
 Json = dict[str, Any]
 
@@ -18,7 +18,7 @@ _PARSE_ERROR, _INVALID_REQUEST, _METHOD_NOT_FOUND = -32700, -32600, -32601
 _METHODS: dict[str, Json] = {PREFIX + name: spec for name, spec in CONTRACT["methods"].items()}
 _ID_TYPES = (str, int, float, type(None))
 
-Step = Callable[[Callable[[], None]], Json | None]
+Step = Callable[[Pause], Json | None]
 """Answers one message, given the function to call at each pause."""
 
 
@@ -57,13 +57,13 @@ class Server:
             return None  # A caller that dies with replies unread resets the socket.
         if isinstance(message, list) and message:
             steps = [self._accept(part)[1] for part in message]
-            return self._task(0, lambda pause: [reply for step in steps if (reply := step(pause))])
+            return self._task(Urgency(), lambda pause: [reply for step in steps if (reply := step(pause))])
         return self._task(*self._accept(message))
 
-    def _task(self, priority: int, step: Callable[[Callable[[], None]], Any]) -> Task:
-        return Task(priority, lambda pause: self._send(step(pause)))
+    def _task(self, urgency: Urgency, step: Callable[[Pause], Any]) -> Task:
+        return Task(urgency, lambda pause: self._send(step(pause)))
 
-    def _accept(self, message: Any) -> tuple[int, Step]:
+    def _accept(self, message: Any) -> tuple[Urgency, Step]:
         """Runs as the message is read, so a cancellation takes effect at once."""
         if not isinstance(message, dict) or type(message.get("id")) not in _ID_TYPES:
             return _refusal(None, _INVALID_REQUEST, "A request is an object whose id is a string or a number.")
@@ -71,19 +71,19 @@ class Server:
         if message.get("jsonrpc") != "2.0" or not isinstance(name, str):
             return _refusal(request_id, _INVALID_REQUEST, 'A request needs "jsonrpc":"2.0" and a method name.')
         if name in _METHODS:
-            priority, step = self._call(request_id, name, {} if params is None else params)
+            urgency, step = self._call(request_id, name, {} if params is None else params)
         elif name in ("$/cancelRequest", "$/ping"):
             target = params.get("id") if name == "$/cancelRequest" and isinstance(params, dict) else None
             if isinstance(target, str | int | float) and (job := self._jobs.get(target)):
                 job.cancelled = True
-            priority, step = sys.maxsize, lambda _: {"jsonrpc": "2.0", "id": request_id, "result": None}
+            urgency, step = Urgency(sys.maxsize), lambda _: {"jsonrpc": "2.0", "id": request_id, "result": None}
         else:
-            priority, step = _refusal(request_id, _METHOD_NOT_FOUND, f"There is no method {name[:100]}.")
+            urgency, step = _refusal(request_id, _METHOD_NOT_FOUND, f"There is no method {name[:100]}.")
         if "id" in message:
-            return priority, step
-        return priority, _without_reply(step)
+            return urgency, step
+        return urgency, _without_reply(step)
 
-    def _call(self, request_id: Any, name: str, params: Any) -> tuple[int, Step]:
+    def _call(self, request_id: Any, name: str, params: Any) -> tuple[Urgency, Step]:
         spec = _METHODS[name]
         job = self._jobs[request_id] = Job()
 
@@ -93,7 +93,7 @@ class Server:
                 progress = {"id": request_id, "done": done, "total": total}
                 self._send({"jsonrpc": "2.0", "method": "$/progress", "params": progress})
 
-        def step(pause: Callable[[], None]) -> Json:
+        def step(pause: Pause) -> Json:
             job.start(pause, report if "progress" in spec else None)
             result = dispatch(self._app, name[len(PREFIX) :], params, job)
             if "progress" in spec:
@@ -102,7 +102,7 @@ class Server:
                 del self._jobs[request_id]
             return {"jsonrpc": "2.0", "id": request_id, "result": result}
 
-        return spec.get("priority", 0), step
+        return Urgency(spec.get("priority", 0), "readOnly" in spec), step
 
     def _send(self, message: Any) -> None:
         if not message:
@@ -118,11 +118,11 @@ class Server:
 def _without_reply(step: Step) -> Step:
     """For a notification."""
 
-    def run(pause: Callable[[], None]) -> None:
+    def run(pause: Pause) -> None:
         step(pause)
 
     return run
 
 
-def _refusal(request_id: Any, code: int, text: str) -> tuple[int, Step]:
-    return 0, lambda _: {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": text}}
+def _refusal(request_id: Any, code: int, text: str) -> tuple[Urgency, Step]:
+    return Urgency(), lambda _: {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": text}}

@@ -1,6 +1,8 @@
 """A ranked memory, read afresh for showing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime, time
 
 from zcode_memory.format import frontmatter
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
@@ -16,7 +18,7 @@ class Recalled:
     ref: MemoryRef
     name: str
     """As the model is shown it."""
-    mtime_ms: int
+    written_ms: int
     version: str
     text: str
     header: frontmatter.Frontmatter
@@ -24,10 +26,15 @@ class Recalled:
     passage: int
 
     @classmethod
-    def read(cls, file: ListedFile, name: str, score: float = 0.0, passage: int = 0) -> "Recalled":
+    def read(
+        cls, file: ListedFile, name: str, masked: Callable[[str], str], score: float = 0.0, passage: int = 0
+    ) -> "Recalled":
         data = file.read(MAX_TEXT_BYTES) or b""
-        text = decode(data).text
-        return cls(file.ref, name, file.mtime_ms, version_of(data), text, frontmatter.parse(text), score, passage)
+        text = masked(decode(data).text)
+        header = frontmatter.parse(text)
+        # A clone or a copy makes every mtime new, so the recorded date counts where there is one.
+        written_ms = min(file.mtime_ms, _end_of(header.modified)) if header.modified else file.mtime_ms
+        return cls(file.ref, name, written_ms, version_of(data), text, header, score, passage)
 
     @property
     def body(self) -> str:
@@ -37,3 +44,9 @@ class Recalled:
         """From the best passage on, in at most `limit` characters."""
         text = "\n".join(units(self.body)[self.passage :][:unit_count])
         return text if len(text) <= limit else text[: max(0, limit - 1)] + "…"
+
+
+def _end_of(modified: datetime) -> int:
+    """A bare date stands for its whole day."""
+    last_moment = modified.replace(hour=23, minute=59) if modified.time() == time.min else modified
+    return int(last_moment.timestamp() * 1000)

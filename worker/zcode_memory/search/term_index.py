@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from zcode_memory.format import frontmatter
-from zcode_memory.format.names import is_index
+from zcode_memory.format.names import is_memory
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.job import Job
 from zcode_memory.search.terms import terms, units
@@ -52,7 +52,7 @@ class TermIndex:
         for row in job.paced([row for row, file in self._files.items() if file not in wanted]):
             self._db.execute("DELETE FROM memories WHERE rowid = ?", (row,))
             del self._files[row], self._lengths[row]
-        for file in job.paced([e for e in listing.files if e not in indexed and not is_index(e.name)], every=1):
+        for file in job.paced([e for e in listing.files if e not in indexed and is_memory(e.name)], every=1):
             self._add(file, job)
         self._db.commit()
         self.mean_length = max(1.0, sum(self._lengths.values()) / max(1, len(self._lengths)))

@@ -7,6 +7,7 @@ from operator import add
 
 import Stemmer
 
+from zcode_memory.format.text import normalized
 from zcode_memory.search import vocabulary
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
@@ -37,7 +38,7 @@ def units(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     if text.isascii():
         return " ".join(map(_word_terms, _ASCII_WORD.findall(text))).split()
-    text = unicodedata.normalize("NFKC", text)
+    text = normalized(text, "NFKC")
     found = " ".join(map(_word_terms, _WORD.findall(text))).split()
     for han, hangul, kana in _CJK_RUN.findall(text):
         for run in _STOP_HAN.split(han) if han else ():

@@ -1,44 +1,32 @@
-"""Earlier texts of one root's files, in an SQLite file outside the root."""
+"""Earlier texts of one root's files, kept outside the root."""
 
-import contextlib
-import hashlib
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zcode_memory.enums import Action, ErrorCode
-from zcode_memory.errors import CodedError
+from zcode_memory.enums import Action, Actor
 from zcode_memory.format.index_edit import Removal
+from zcode_memory.format.index_outline import Heading
 from zcode_memory.format.versions import version_of
-from zcode_memory.store.layout import MemoryRef
+from zcode_memory.job import Job
+from zcode_memory.store.history_file import HistoryFile
+from zcode_memory.store.layout import MemoryRef, root_id
 from zcode_memory.store.settings import Settings
 
 REVISIONS_PER_FILE = 100
 MAX_BYTES = 256 * 1024 * 1024
 
-_FORMAT = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS revisions (
-    id INTEGER PRIMARY KEY, revision TEXT NOT NULL UNIQUE, key TEXT NOT NULL, name TEXT NOT NULL,
-    action TEXT NOT NULL, at_ms INTEGER NOT NULL, size INTEGER NOT NULL, version TEXT NOT NULL,
-    index_lines TEXT NOT NULL, content BLOB NOT NULL);
-CREATE INDEX IF NOT EXISTS revisions_by_file ON revisions (key, name, id);
--- Texts that once lived here, by hash. An import does not bring them back. `origin` is an import's id, or ''.
-CREATE TABLE IF NOT EXISTS known (
-    key TEXT NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL, origin TEXT NOT NULL,
-    PRIMARY KEY (key, name, version, origin)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS usage (bytes INTEGER NOT NULL);
-INSERT INTO usage SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM usage);
-PRAGMA user_version = {_FORMAT};
-COMMIT;
-"""
 # What a file held last, before it was deleted by us or by anyone else, is outside the bound.
 _EXPENDABLE = """action != 'delete'
     AND id < (SELECT max(id) FROM revisions AS later WHERE later.key = revisions.key AND later.name = revisions.name)"""
+# In the table `known`, `origin` is '' for a deleted text, an import's id for one it brought, or this and the id.
+_KEPT_OUT = "kept:"
+
+Versions = dict[MemoryRef, set[str]]
 
 
 class Earlier(NamedTuple):
@@ -47,158 +35,168 @@ class Earlier(NamedTuple):
     name: str
     content: bytes
     index_lines: list[Removal]
+    stat: os.stat_result | None = None
+    """Its mode, owner and mtime."""
 
 
 class Revision(NamedTuple):
     id: str
     name: str
     action: Action
+    by: Actor | None
     at_ms: int
     size: int
+    version: str
 
 
-class Known(NamedTuple):
-    """The versions that an import brought here, and those of memories that we deleted."""
+@dataclass(slots=True)
+class Known:
+    """The texts that a root has seen, by their versions. For an index, `imported` holds the ids of lines."""
 
-    imported: dict[MemoryRef, set[str]]
-    deleted: dict[MemoryRef, set[str]]
+    imported: Versions = field(default_factory=dict)
+    deleted: Versions = field(default_factory=dict)
+    kept_out: Versions = field(default_factory=dict)
+    """An import offered them, and the user kept what was here."""
+    edited: Versions = field(default_factory=dict)
 
 
 class History:
-    def __init__(self, settings: Settings, root: str, max_bytes: int = MAX_BYTES) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, root: str, job: Job, max_bytes: int = MAX_BYTES) -> None:
+        self.file = HistoryFile(settings, root_id(root), job)
         self._max_bytes = max_bytes
-        root_id = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(root)))).hexdigest()[:16]
-        self._file = settings.state_dir / "history" / f"{root_id}.sqlite"
 
-    def record(self, key: str, action: Action, texts: Iterable[Earlier]) -> list[str]:
+    def record(self, key: str, action: Action, by: Actor, texts: Iterable[Earlier]) -> list[str]:
         """On disk when this returns. Gives each text's revision."""
-        with self._open(create=True) as db:
-            revisions = [self._insert(db, key, action, text) for text in texts]
+        with self.file.transaction(create=True) as db:
+            revisions = [self._insert(db, key, action, by, text) for text in texts]
             self._keep_within_bytes(db)
         return revisions
 
     def revisions(self, key: str, name: str | None = None) -> list[Revision]:
         """Newest first."""
         where, values = ("key = ?", [key]) if name is None else ("key = ? AND name = ?", [key, name])
-        with self._open() as db:
-            query = f"SELECT revision, name, action, at_ms, size FROM revisions WHERE {where} ORDER BY id DESC"
+        query = (
+            f"SELECT revision, name, action, actor, at_ms, size, version FROM revisions WHERE {where} ORDER BY id DESC"
+        )
+        with self.file.transaction() as db:
             rows = db.execute(query, values).fetchall()
-        return [Revision(revision, name, Action(action), at_ms, size) for revision, name, action, at_ms, size in rows]
+        return [Revision(row[0], row[1], Action(row[2]), Actor(row[3]) if row[3] else None, *row[4:]) for row in rows]
 
     def get(self, key: str, revision: str) -> Earlier | None:
-        with self._open() as db:
-            query = "SELECT name, content, index_lines FROM revisions WHERE key = ? AND revision = ?"
+        with self.file.transaction() as db:
+            query = "SELECT name, content, index_lines, attributes FROM revisions WHERE key = ? AND revision = ?"
             row = db.execute(query, (key, revision)).fetchone()
-        return Earlier(row[0], row[1], _removals(row[2])) if row else None
+        return Earlier(row[0], row[1], _removals(row[2]), _stat(row[3])) if row else None
 
     def index_lines(self, key: str) -> list[tuple[str, str, list[Removal]]]:
         """Revision, name and index lines, without loading the texts."""
-        with self._open() as db:
+        with self.file.transaction() as db:
             rows = db.execute("SELECT revision, name, index_lines FROM revisions WHERE key = ?", (key,))
             return [(revision, name, _removals(lines)) for revision, name, lines in rows]
 
     def amend_index_lines(self, revision: str, lines: list[Removal]) -> None:
-        with self._open() as db:
+        with self.file.transaction(writes=True) as db:
             db.execute("UPDATE revisions SET index_lines = ? WHERE revision = ?", (json.dumps(lines), revision))
 
     def amend(self, revision: str, content: bytes) -> None:
-        with self._open() as db:
-            size = len(content)
-            db.execute(
-                "UPDATE usage SET bytes = bytes + ? - (SELECT size FROM revisions WHERE revision = ?)", (size, revision)
-            )
-            query = "UPDATE revisions SET content = ?, size = ?, version = ? WHERE revision = ?"
-            db.execute(query, (content, size, version_of(content), revision))
+        """The version stays, since it is how an import knows the text that this was."""
+        with self.file.transaction(writes=True) as db:
+            resize = "UPDATE usage SET bytes = bytes + ? - (SELECT size FROM revisions WHERE revision = ?)"
+            db.execute(resize, (len(content), revision))
+            query = "UPDATE revisions SET content = ?, size = ? WHERE revision = ?"
+            db.execute(query, (content, len(content), revision))
 
     def purge(self, ref: MemoryRef) -> None:
-        with self._open() as db:
+        with self.file.transaction(writes=True) as db:
             self._erase(db, "key = ? AND name = ?", ref)
 
     def known(self) -> Known:
-        known = Known({}, {})
-        with self._open() as db:
+        known = Known()
+        with self.file.transaction() as db:
             for key, name, version, origin in db.execute("SELECT key, name, version, origin FROM known"):
-                (known.imported if origin else known.deleted).setdefault(MemoryRef(key, name), set()).add(version)
+                kind = known.kept_out if origin.startswith(_KEPT_OUT) else known.imported if origin else known.deleted
+                kind.setdefault(MemoryRef(key, name), set()).add(version)
+            query = "SELECT key, name, version FROM revisions WHERE action IN ('save', 'write', 'tool', 'fix')"
+            for key, name, version in db.execute(query):
+                known.edited.setdefault(MemoryRef(key, name), set()).add(version)
         return known
+
+    def brought_by(self, import_ids: Collection[str]) -> Versions:
+        brought: Versions = {}
+        with self.file.transaction() as db:
+            query = "SELECT key, name, version FROM known WHERE origin IN (SELECT value FROM json_each(?))"
+            for key, name, version in db.execute(query, (json.dumps(list(import_ids)),)):
+                brought.setdefault(MemoryRef(key, name), set()).add(version)
+        return brought
 
     def note_deleted(self, ref: MemoryRef) -> None:
         """Call it once the deleted text is recorded: it notes the versions of all the file's revisions."""
-        with self._open(create=True) as db:
+        with self.file.transaction(create=True) as db:
             query = (
                 "INSERT OR IGNORE INTO known SELECT key, name, version, '' FROM revisions WHERE key = ? AND name = ?"
             )
             db.execute(query, ref)
 
-    def note_imported(self, import_id: str, copied: list[tuple[MemoryRef, str]]) -> None:
-        with self._open(create=True) as db:
-            db.executemany(
-                "INSERT OR IGNORE INTO known VALUES (?, ?, ?, ?)",
-                [(*ref, version, import_id) for ref, version in copied],
-            )
+    def note_import(
+        self, import_id: str, brought: list[tuple[MemoryRef, str]], kept_out: list[tuple[MemoryRef, str]]
+    ) -> None:
+        rows = [(*ref, version, import_id) for ref, version in brought]
+        rows += [(*ref, version, _KEPT_OUT + import_id) for ref, version in kept_out]
+        with self.file.transaction(create=True) as db:
+            db.executemany("INSERT OR IGNORE INTO known VALUES (?, ?, ?, ?)", rows)
 
     def forget_import(self, import_id: str) -> None:
-        with self._open() as db:
-            db.execute("DELETE FROM known WHERE origin = ?", (import_id,))
+        with self.file.transaction(writes=True) as db:
+            db.execute("DELETE FROM known WHERE origin IN (?, ?)", (import_id, _KEPT_OUT + import_id))
 
-    def _insert(self, db: sqlite3.Connection, key: str, action: Action, text: Earlier) -> str:
+    def _insert(self, db: sqlite3.Connection, key: str, action: Action, by: Actor, text: Earlier) -> str:
         file, version, lines = (key, text.name), version_of(text.content), json.dumps(text.index_lines)
-        query = (
-            "SELECT revision, action, version, index_lines FROM revisions WHERE key = ? AND name = ? ORDER BY id DESC"
-        )
-        latest = db.execute(f"{query} LIMIT 1", file).fetchone()
+        query = "SELECT revision, action, version, index_lines FROM revisions WHERE key = ? AND name = ?"
+        latest = db.execute(f"{query} ORDER BY id DESC LIMIT 1", file).fetchone()
         # A write that dsh refuses is retried, and must not push real revisions out.
         if action == Action.TOOL and latest and latest[1:] == (action, version, lines):
             return str(latest[0])
-        revision, size = os.urandom(6).hex(), len(text.content)
-        row = (revision, *file, action, time.time_ns() // 1_000_000, size, version, lines, text.content)
-        db.execute("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        revision, size, now_ms = os.urandom(6).hex(), len(text.content), time.time_ns() // 1_000_000
+        row = (revision, *file, action, now_ms, size, version, lines, text.content, by, _attributes(text.stat))
+        db.execute("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         db.execute("UPDATE usage SET bytes = bytes + ?", (size,))
         surplus = "SELECT id FROM revisions WHERE key = ? AND name = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
         self._erase(db, f"id IN ({surplus}) AND action != 'delete'", (*file, REVISIONS_PER_FILE))
         return revision
 
     def _keep_within_bytes(self, db: sqlite3.Connection) -> None:
-        excess = db.execute("SELECT bytes FROM usage").fetchone()[0] - self._max_bytes
-        if excess > 0:
-            for row_id, size in db.execute(
-                f"SELECT id, size FROM revisions WHERE {_EXPENDABLE} ORDER BY id"
-            ).fetchall():
-                self._erase(db, "id = ?", (row_id,))
-                excess -= size
-                if excess <= 0:
-                    break
+        if db.execute("SELECT bytes FROM usage").fetchone()[0] <= self._max_bytes:
+            return
+        # What can never be dropped does not count, or a few large files would push out all the rest.
+        expendable = db.execute(f"SELECT id, size FROM revisions WHERE {_EXPENDABLE} ORDER BY id").fetchall()
+        excess = sum(size for _, size in expendable) - self._max_bytes
+        for row_id, size in expendable:
+            if excess <= 0:
+                break
+            self._erase(db, "id = ?", (row_id,))
+            excess -= size
 
     @staticmethod
     def _erase(db: sqlite3.Connection, where: str, values: tuple[object, ...]) -> None:
-        db.execute(
-            f"UPDATE usage SET bytes = bytes - (SELECT coalesce(sum(size), 0) FROM revisions WHERE {where})", values
-        )
+        freed = f"SELECT coalesce(sum(size), 0) FROM revisions WHERE {where}"
+        db.execute(f"UPDATE usage SET bytes = bytes - ({freed})", values)
         db.execute(f"DELETE FROM revisions WHERE {where}", values)
-
-    @contextlib.contextmanager
-    def _open(self, create: bool = False) -> Iterator[sqlite3.Connection]:
-        """One transaction. Reading a history that does not exist yet creates nothing."""
-        if create:
-            self._settings.make_state_dir("history")
-        on_disk = create or (self._file.exists() and self._file.stat().st_size > 0)
-        try:
-            with contextlib.closing(sqlite3.connect(self._file if on_disk else ":memory:")) as db:
-                db.execute("PRAGMA secure_delete = ON")
-                found = db.execute("PRAGMA user_version").fetchone()[0]
-                if found > _FORMAT:
-                    raise sqlite3.DatabaseError("a newer release wrote it")
-                if found == 0:
-                    db.executescript(_SCHEMA)
-                with db:
-                    yield db
-        except sqlite3.Error as error:
-            reason = getattr(error, "sqlite_errorname", "unknown")
-            damaged = reason in ("SQLITE_NOTADB", "SQLITE_CORRUPT")
-            cure = " Move that file aside, and a new history is started." if damaged else ""
-            message = f"Cannot use the history in {self._file}: {error}.{cure}"
-            raise CodedError(ErrorCode.IO_FAILED, message, errno=reason) from None
 
 
 def _removals(stored: str) -> list[Removal]:
-    return [Removal(*line) for line in json.loads(stored)]
+    removals = [Removal(*line) for line in json.loads(stored)]
+    return [
+        removal if removal.headings is None else removal._replace(headings=tuple(map(Heading._make, removal.headings)))
+        for removal in removals
+    ]
+
+
+def _attributes(stat: os.stat_result | None) -> str | None:
+    return json.dumps([stat.st_mode, stat.st_uid, stat.st_gid, stat.st_mtime_ns]) if stat else None
+
+
+def _stat(attributes: str | None) -> os.stat_result | None:
+    if attributes is None:
+        return None
+    mode, user, group, mtime_ns = json.loads(attributes)
+    return os.stat_result((mode, 0, 0, 1, user, group, 0, 0, 0, 0), {"st_mtime_ns": mtime_ns})

@@ -1,36 +1,43 @@
-"""The record of one import, written ahead of each change so that even a killed import can be undone."""
+"""The record of one change of several files, written ahead of each so that even a killed change can be undone."""
 
 import contextlib
 import json
 import os
 import re
-from datetime import UTC, datetime
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from zcode_memory.enums import ErrorCode
-from zcode_memory.errors import CodedError
-from zcode_memory.format.versions import version_of
+from zcode_memory.enums import ChangeKind, ErrorCode
+from zcode_memory.errors import CodedError, describe
+from zcode_memory.format.names import INDEX
+from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.store import files, layout
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Settings
 
-_BACKUPS = "import-backup"
+_FORMAT = 2
+_JOURNALS = "import-backup"
 _FILE = "journal.jsonl"
-_UNDONE = "undone"
 _ID_FORMAT = "%Y-%m-%dT%H-%M-%S-%fZ"
 _ID = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{6}Z")
+# Empty files beside the journal.
+_FINISHED, _UNDOING, _UNDONE = "finished", "undoing", "undone"
 
 
-class JournalHeader(msgspec.Struct, rename="camel", frozen=True):
+class JournalHeader(msgspec.Struct, rename="camel", frozen=True, omit_defaults=True):
     source_root: str
     target_root: str
+    kind: ChangeKind | None = None
     attached: str | None = None
     """The key that was attached to another."""
     earlier_root: str | None = None
     """The saved root before a Share."""
+    at_ms: int | None = None
     format: int = 1
 
 
@@ -38,7 +45,7 @@ class Written(NamedTuple):
     key: str
     name: str
     before: str | None
-    after: str
+    after: str | None
     new_folders: list[str]
     """Below the root, outermost first."""
 
@@ -47,74 +54,179 @@ class Written(NamedTuple):
         return MemoryRef(self.key, self.name)
 
 
+class JournalError(CodedError):
+    def __init__(self, error: OSError) -> None:
+        super().__init__(ErrorCode.IO_FAILED, f"its backup or undo record failed: {describe(error)}")
+
+
 class Journal:
-    """The first line is the header, and each further one a file written."""
+    """The first line is the header, and each further one a file written. A new one is on disk once it is started."""
 
-    def __init__(self, folder: Path, header: JournalHeader) -> None:
-        self.folder = folder
+    def __init__(self, settings: Settings, header: JournalHeader, journal_id: str | None = None) -> None:
         self.header = header
+        self.id = journal_id
         self.has_backups = False
+        self._settings = settings
 
     @classmethod
-    def create(cls, settings: Settings, header: JournalHeader) -> "Journal":
-        folder = settings.make_state_dir(_BACKUPS, datetime.now(UTC).strftime(_ID_FORMAT))
-        journal = cls(folder, header)
-        fields = {name: value for name, value in msgspec.to_builtins(header).items() if value is not None}
-        files.replace(folder / _FILE, json.dumps(fields).encode())
-        return journal
-
-    @classmethod
-    def open(cls, settings: Settings, import_id: str) -> "Journal":
-        folder = settings.state_dir / _BACKUPS / import_id
-        if _ID.fullmatch(import_id):
-            with contextlib.suppress(FileNotFoundError, ValueError), (folder / _FILE).open("rb") as file:
-                return cls(folder, msgspec.convert(json.loads(file.readline()), JournalHeader))
-        raise CodedError(ErrorCode.IMPORT_NOT_FOUND, f"There is no import {import_id[:80]!r} in {folder.parent}.")
+    def open(cls, settings: Settings, journal_id: str) -> "Journal":
+        file = settings.state_dir / _JOURNALS / journal_id / _FILE
+        if not (_ID.fullmatch(journal_id) and file.is_file()):
+            message = f"There is no import {journal_id[:80]!r} in {settings.state_dir / _JOURNALS}."
+            raise CodedError(ErrorCode.IMPORT_NOT_FOUND, message)
+        try:
+            with file.open("rb") as lines:
+                header = msgspec.convert(json.loads(lines.readline()), JournalHeader)
+            if header.format > _FORMAT:
+                raise ValueError("a newer release wrote it")
+        except (ValueError, msgspec.ValidationError) as error:
+            message = f"Cannot read {file}: {error}. Mend its first line, or remove its folder to give up that undo."
+            raise CodedError(ErrorCode.IMPORT_NOT_FOUND, message) from None
+        return cls(settings, header, journal_id)
 
     @classmethod
     def all(cls, settings: Settings) -> list["Journal"]:
-        """Newest first."""
+        """Newest first. One that cannot be read has no roots, and must not be passed over in silence."""
         journals = []
-        for file in sorted((settings.state_dir / _BACKUPS).glob(f"*/{_FILE}"), reverse=True):
-            with contextlib.suppress(CodedError):
-                journals.append(cls.open(settings, file.parent.name))
+        for journal_id in _ids(settings):
+            try:
+                journals.append(cls.open(settings, journal_id))
+            except CodedError:
+                journals.append(cls(settings, JournalHeader("", ""), journal_id))
         return journals
 
     @property
-    def id(self) -> str:
-        return self.folder.name
+    def folder(self) -> Path:
+        return self._settings.state_dir / _JOURNALS / str(self.id)
+
+    @property
+    def kind(self) -> ChangeKind:
+        if self.header.earlier_root is not None:
+            return ChangeKind.SHARE
+        return ChangeKind.ATTACH if self.header.attached else self.header.kind or ChangeKind.IMPORT
 
     @property
     def at_ms(self) -> int:
-        return int(datetime.strptime(self.id, _ID_FORMAT).replace(tzinfo=UTC).timestamp() * 1000)
+        return self.header.at_ms or int(_time_of(str(self.id)).timestamp() * 1000)
+
+    @property
+    def finished(self) -> bool:
+        return self.header.format == 1 or (self.folder / _FINISHED).exists()
+
+    @property
+    def undo_has_begun(self) -> bool:
+        return (self.folder / _UNDOING).exists()
 
     @property
     def undone(self) -> bool:
         return (self.folder / _UNDONE).exists()
 
-    def mark_undone(self) -> None:
+    def start(self) -> str:
+        if self.id is None:
+            # Ids give the order of changes, so they rise even when the clock is set back.
+            after_newest = [_time_of(newest) + timedelta(microseconds=1) for newest in _ids(self._settings)[:1]]
+            journal_id = max([datetime.now(UTC), *after_newest]).strftime(_ID_FORMAT)
+            self.header = msgspec.structs.replace(self.header, at_ms=time.time_ns() // 1_000_000, format=_FORMAT)
+            folder = self._settings.make_state_dir(_JOURNALS, journal_id)
+            files.replace(folder / _FILE, json.dumps(msgspec.to_builtins(self.header)).encode())
+            self.id = journal_id
+        return self.id
+
+    def finish(self) -> None:
+        if self.id:
+            (self.folder / _FINISHED).touch()
+
+    def begin_undo(self) -> None:
+        (self.folder / _UNDOING).touch()
+
+    def finish_undo(self) -> None:
         (self.folder / _UNDONE).touch()
 
-    def backup_path(self, ref: MemoryRef) -> Path:
+    def record(self, ref: MemoryRef, old: files.Contents | None, new: bytes | None, new_folders: list[str]) -> None:
+        written = Written(*ref, version_of(old.data) if old else None, version_if_any(new), new_folders)
+        try:
+            self.start()
+            if old:
+                _keep(self._backup_path(ref), old)
+                self.has_backups = True
+            if ref.name == INDEX and new is not None:
+                self._index_path(ref).parent.mkdir(exist_ok=True)
+                self._index_path(ref).write_bytes(new)
+            with (self.folder / _FILE).open("ab") as file:
+                # The line end comes first, so a line cut short by a full disk cannot spoil the next one.
+                file.write(b"\n" + json.dumps(written).encode())
+                if old:
+                    file.flush()
+                    files.flush(file.fileno())
+        except OSError as error:
+            raise JournalError(error) from None
+
+    def written(self) -> tuple[list[Written], list[int]]:
+        """The files, and the numbers of the lines that are damaged."""
+        written, damaged = [], []
+        lines = self._lines()
+        for number, line in enumerate(lines[1:], 2):
+            try:
+                written.append(_parsed(line))
+            except (ValueError, msgspec.ValidationError):
+                # A last line that was cut short is of a change that was never made.
+                was_cut = number == len(lines) and not (self.folder / _FINISHED).exists()
+                damaged += [] if was_cut or not line.strip() else [number]
+        return written, damaged
+
+    def file_count(self) -> int:
+        return len(self._lines()) - 1
+
+    def backup(self, file: Written) -> files.Contents:
+        backup = files.read(self._backup_path(file.ref))
+        if backup is None or version_of(backup.data) != file.before:
+            raise CodedError(ErrorCode.IO_FAILED, "its backup is missing or was changed")
+        return backup
+
+    def index_as_written(self, file: Written) -> bytes | None:
+        """Format 1 did not keep it."""
+        return files.read_bytes(self._index_path(file.ref))
+
+    def amend(self, ref: MemoryRef, amended: Callable[[bytes], bytes]) -> None:
+        """Change the copies that the journal holds of one file."""
+        if ref.name == INDEX and (index := files.read_bytes(self._index_path(ref))) and amended(index) != index:
+            self._index_path(ref).write_bytes(amended(index))
+        backup = files.read(self._backup_path(ref))
+        if backup and (data := amended(backup.data)) != backup.data:
+            _keep(self._backup_path(ref), backup._replace(data=data))
+            old, new = (json.dumps([*ref, version_of(text)])[:-1].encode() for text in (backup.data, data))
+            files.replace(self.folder / _FILE, b"\n".join(self._lines()).replace(old, new))
+
+    def _lines(self) -> list[bytes]:
+        return (self.folder / _FILE).read_bytes().split(b"\n")
+
+    def _backup_path(self, ref: MemoryRef) -> Path:
         return Path(layout.memory_dir(self.folder, ref.key), ref.name)
 
-    def record(self, ref: MemoryRef, old: files.Contents | None, new: bytes, new_folders: list[str]) -> None:
-        if old:
-            backup = self.backup_path(ref)
-            files.replace(backup, old.data, old.stat.st_mode)
-            os.utime(backup, ns=(old.stat.st_mtime_ns, old.stat.st_mtime_ns))
-            self.has_backups = True
-        written = Written(*ref, version_of(old.data) if old else None, version_of(new), new_folders)
-        with (self.folder / _FILE).open("ab") as file:
-            # The line end comes first, so a line cut short by a full disk cannot spoil the next one.
-            file.write(b"\n" + json.dumps(written).encode())
-            if old:
-                file.flush()
-                os.fsync(file.fileno())
+    def _index_path(self, ref: MemoryRef) -> Path:
+        return self.folder / "indexes" / ref.key
 
-    def written(self) -> list[Written]:
-        written = []
-        for line in (self.folder / _FILE).read_bytes().split(b"\n")[1:]:
-            with contextlib.suppress(ValueError):  # Cut short, so its change was never made.
-                written.append(Written(*json.loads(line)))
-        return written
+
+def _keep(path: Path, file: files.Contents) -> None:
+    files.replace(path, file.data, file.stat.st_mode)
+    os.utime(path, ns=(file.stat.st_mtime_ns, file.stat.st_mtime_ns))
+
+
+def _parsed(line: bytes) -> Written:
+    written = msgspec.convert(json.loads(line), Written)
+    if any(".." in path.split("/") or os.path.isabs(path) for path in (written.name, *written.new_folders)):
+        raise ValueError("it leads out of the root")
+    return written
+
+
+def _ids(settings: Settings) -> list[str]:
+    ids = []
+    for file in (settings.state_dir / _JOURNALS).glob(f"*/{_FILE}"):
+        with contextlib.suppress(ValueError):
+            _time_of(file.parent.name)
+            ids.append(file.parent.name)
+    return sorted(ids, reverse=True)
+
+
+def _time_of(journal_id: str) -> datetime:
+    return datetime.strptime(journal_id, _ID_FORMAT).replace(tzinfo=UTC)

@@ -1,5 +1,6 @@
 """The shape of a root, `projects/<key>/memory/<name>`. No other module spells it."""
 
+import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,11 @@ class MemoryRef(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.key}/{self.name}"
+
+
+def root_id(root: str) -> str:
+    """Names what is kept about a root outside it."""
+    return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(root)))).hexdigest()[:16]
 
 
 def projects_dir(root: str | Path) -> str:

@@ -11,7 +11,7 @@ from zcode_memory.enums import MemoryType
 from zcode_memory.errors import describe
 from zcode_memory.format import frontmatter
 from zcode_memory.format.names import is_markdown, is_name, is_segment
-from zcode_memory.format.text import MAX_TEXT_BYTES, decode, one_line
+from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.store import files
 from zcode_memory.store.layout import MAX_DEPTH, MemoryRef
 
@@ -63,7 +63,7 @@ class ListedFile:
     def header(self) -> Header:
         if self._header is None:
             header = frontmatter.parse(decode(self.read(MAX_TEXT_BYTES) or b"").text)
-            description = header.description and one_line(header.description, 300)
+            description = header.description
             self._header = Header((header.fields or {}).get("name"), header.type, description)
         return self._header
 

@@ -29,16 +29,18 @@ def import_lock(root: str, job: Job) -> contextlib.AbstractContextManager[None]:
 def _held(root: str, name: str, job: Job, seconds: float) -> Iterator[None]:
     from filelock import FileLock, Timeout  # Deferred: it takes as long to import as a small scan takes to run.
 
-    os.makedirs(root, exist_ok=True)
+    if not os.path.isdir(root):  # The library would create it.
+        raise CodedError(ErrorCode.ROOT_INVALID, f"The memory root {root} is not there.")
     lock = FileLock(os.path.join(root, name))
-    give_up = time.monotonic() + seconds
+    started = time.monotonic()
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.01, poll_interval=0.001)
         except Timeout:
-            if time.monotonic() > give_up:
+            waited = time.monotonic() - started
+            if waited > seconds:
                 raise CodedError(ErrorCode.STORE_BUSY, f"Another process holds {lock.lock_file}. Try again.") from None
-            job.pause()
+            job.wait(waited)
     try:
         yield
     finally:

@@ -36,12 +36,16 @@ class Writer:
             raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{ref.name} is not a regular file.")
         return path
 
-    def write(self, ref: MemoryRef, data: bytes, over: bytes | None, like: os.stat_result | None = None) -> None:
-        """Replace `over` (None: nothing) with `data`. `like` gives the mode and mtime of a copy."""
+    def write(
+        self, ref: MemoryRef, data: bytes, over: bytes | None, like: os.stat_result | None = None, is_copy: bool = True
+    ) -> None:
+        """Replace `over` (None: nothing) with `data`. `like` gives mode and mtime and, unless a copy, the owner."""
         path = self.path(ref)
         path.parent.mkdir(parents=True, exist_ok=True)
         self._sweep(path.parent)
-        old = path.stat() if path.exists() else None
+        old = None if is_copy else like
+        if path.exists():
+            old = path.stat()
         mode = old.st_mode if old else files.mode_of_copy(like.st_mode) if like else 0o600
         with files.staged(path.parent, data, mode, old, like.st_mtime_ns if like else None) as staging:
             # Editors take no lock, so look again after the slow part.

@@ -6,7 +6,7 @@ import posixpath
 import re
 from itertools import count
 
-from zcode_memory.enums import ConflictReason, LeftOutReason, PlanAction
+from zcode_memory.enums import ChangeKind, ConflictReason, LeftOutReason, PlanAction
 from zcode_memory.errors import CodedError
 from zcode_memory.format import index_merge
 from zcode_memory.format.index_load import load_index
@@ -16,22 +16,25 @@ from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.job import Job
 from zcode_memory.store import files, layout
 from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.history import Known
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.transfer.lineage import Lineage
 from zcode_memory.transfer.plan import Item, Plan, ProjectPlan
 from zcode_memory.transfer.source_files import LeftOut, Source, SourceProject, list_files
+from zcode_memory.transfer.steps import fates, project_steps
 
-_TWIN = re.compile(r"(.*)\.zcode(?:-\d+)?((?:\.[^./]*)?)", re.DOTALL)
+# Where the text that is kept beside ours came from.
+_TWIN_MARKS = {ChangeKind.IMPORT: "zcode", ChangeKind.SHARE: "dsh", ChangeKind.ATTACH: "moved"}
+_TWIN = re.compile(rf"(.*)\.(?:{'|'.join(_TWIN_MARKS.values())})(?:-\d+)?((?:\.[^./]*)?)", re.DOTALL)
+_WITH_NEW_TEXT = (PlanAction.COPY, PlanAction.MERGE, PlanAction.CONFLICT)
 
 
-def make_plan(source: Source, target: Catalog, known: Known, job: Job) -> Plan:
-    """`known` holds the texts that once lived in the target; those that are gone stay gone."""
-    plan = Plan(source, target.root, _same_folder(source.root, target.root))
+def make_plan(source: Source, target: Catalog, kind: ChangeKind, lineage: Lineage, job: Job) -> Plan:
+    plan = Plan(source, target.root, kind, _same_folder(source.root, target.root))
     for project in job.paced(source.projects, every=1):
         if _same_folder(project.folder, layout.memory_dir(target.root, project.key)):
             plan.same_store = plan.same_store or len(source.projects) == 1
         elif names := list_files(source, project, plan.left_out):
-            plan.projects.append(_Comparison(plan, project, names, target, known).run(job))
+            plan.projects.append(_Comparison(plan, project, names, target, lineage).run(job))
     return plan
 
 
@@ -45,23 +48,23 @@ def _same_folder(one: str, other: str) -> bool:
 class _Comparison:
     """One source project against its target folder."""
 
-    def __init__(self, plan: Plan, project: SourceProject, names: list[str], target: Catalog, known: Known) -> None:
+    def __init__(self, plan: Plan, project: SourceProject, names: list[str], target: Catalog, lineage: Lineage) -> None:
         folder = layout.memory_dir(target.root, project.key)
         self._plan = plan
         self._project = ProjectPlan(project.key, project.folder, folder, os.path.lexists(folder))
-        self._known = known
+        self._lineage = lineage
         self._ours: dict[str, bool] = {}
         """Whether each path in the target is a regular file."""
         self._folders: set[str] = set()
         self._theirs = dict.fromkeys(names)
         try:
             target.memory_dir(project.key)
-            self._list_target("")
+            self._list_target()
             self._blocked = False
         except (CodedError, OSError):
             self._blocked = True
-        self._lower_case = {name.lower() for name in self._ours}
-        self._taken = self._lower_case | {name.lower() for name in names}
+        self._lower_case = {name.lower(): name for name in self._ours}
+        self._taken = self._lower_case.keys() | {name.lower() for name in names}
         self._twins: dict[str, list[str]] = {}
         """By the name they stand beside, the files that earlier imports added to keep both sides."""
         for name in sorted(self._ours.keys() - self._theirs):
@@ -74,72 +77,109 @@ class _Comparison:
             try:
                 data = files.read_bytes(f"{self._project.source_dir}/{name}")
             except OSError as error:
-                reason = LeftOutReason.TOO_LARGE if error.errno == errno.EFBIG else LeftOutReason.UNREADABLE
-                self._plan.left_out.append(LeftOut(self._project.key, name, reason))
+                self._leave_out(
+                    name, LeftOutReason.TOO_LARGE if error.errno == errno.EFBIG else LeftOutReason.UNREADABLE
+                )
                 continue
             if data is None:
                 continue
             item = self._compare(name, data)
             if name == INDEX and item.action in (PlanAction.COPY, PlanAction.MERGE):
                 index = data
-                continue
-            self._add(item, data)
+            else:
+                self._add(item, data)
+        if self._plan.kind != ChangeKind.IMPORT:
+            self._plan_removals(job)
         if index is not None:
-            self._add(self._plan_index(index), index)
+            self._plan_index(index)
         return self._project
 
     def _add(self, item: Item, data: bytes) -> None:
         self._project.items.append(item)
-        if item.action in (PlanAction.COPY, PlanAction.MERGE, PlanAction.CONFLICT) and is_markdown(item.name):
-            self._plan.warnings += [(MemoryRef(self._project.key, item.name), found) for found in find_references(data)]
+        # What goes from us to ZCode, or stays with us, is no news.
+        if item.action in _WITH_NEW_TEXT and is_markdown(item.name) and self._plan.kind == ChangeKind.IMPORT:
+            self._plan.warnings += [(self._ref(item.name), found) for found in find_references(data)]
 
     def _compare(self, name: str, data: bytes) -> Item:
         ours, version = self._read_ours(name), version_of(data)
         if ours == data:
             return Item(name, PlanAction.SKIP_IDENTICAL, len(data), version, version)
-        our_version = version_if_any(ours)
+        item = Item(name, PlanAction.COPY, len(data), version, version_if_any(ours))
         if ours is not None:
             if name == INDEX:
-                return Item(name, PlanAction.MERGE, len(data), version, our_version)
-            reason = ConflictReason.CONTENT
-        elif self._blocked or name in self._ours or self._parent_is_in_the_way(name):
-            reason = ConflictReason.NOT_A_FILE
-        elif name.lower() in self._lower_case:
-            reason = ConflictReason.CASE
-        elif name == INDEX or not (earlier := self._once_here(name)):
-            return Item(name, PlanAction.COPY, len(data), version)
-        elif version in earlier:
-            return Item(name, PlanAction.SKIP_DELETED, len(data), version)
-        else:
-            reason = ConflictReason.DELETED
-        stem, suffix = posixpath.splitext(name)
-        stem = stem.replace("/", "-") if self._parent_is_in_the_way(name) else stem
+                return item._replace(action=PlanAction.MERGE)
+            return self._differing(item, ConflictReason.CONTENT, data)
+        if self._blocked or name in self._ours or self._parent_is_in_the_way(name):
+            return self._differing(item, ConflictReason.NOT_A_FILE, data)
+        if other := self._lower_case.get(name.lower()):
+            return self._differing(
+                item._replace(case_twin=other if self._ours[other] else None), ConflictReason.CASE, data
+            )
+        if name == INDEX or not (earlier := self._once_here(name)):
+            return item
+        if version in earlier:
+            return item._replace(action=PlanAction.SKIP_DELETED)
+        if self._plan.kind != ChangeKind.IMPORT:
+            return item
+        return self._differing(item, ConflictReason.DELETED, data)
+
+    def _differing(self, item: Item, reason: ConflictReason, data: bytes) -> Item:
+        ref, lineage = self._ref(item.name), self._lineage
+        stem, suffix = posixpath.splitext(item.name)
+        stem = stem.replace("/", "-") if self._parent_is_in_the_way(item.name) else stem
         for twin in self._twins.get(stem + suffix, ()):
             if self._read_ours(twin) == data:
-                return Item(name, PlanAction.SKIP_IDENTICAL, len(data), version, our_version, twin=twin)
-        twin = self._reserve_twin(stem, suffix)
-        if version in self._once_here(twin):
-            return Item(name, PlanAction.SKIP_DELETED, len(data), version, our_version, twin=twin)
-        outdated = reason == ConflictReason.CONTENT and version in self._once_here(name)
-        return Item(name, PlanAction.CONFLICT, len(data), version, our_version, reason, twin, outdated)
+                return item._replace(action=PlanAction.SKIP_IDENTICAL, twin=twin)
+        item = item._replace(twin=self._reserve_twin(stem, suffix))
+        if item.theirs in self._once_here(str(item.twin)):
+            return item._replace(action=PlanAction.SKIP_DELETED)
+        if item.theirs in lineage.kept_out(ref):
+            return item._replace(action=PlanAction.SKIP_KEPT, reason=reason)
+        # A text that was edited back and forth is behind on both sides, and so is a conflict.
+        they_are_behind, we_are_behind = (
+            item.theirs in lineage.behind_target(ref),
+            item.ours in lineage.behind_source(ref),
+        )
+        if they_are_behind != we_are_behind:
+            return item._replace(action=PlanAction.SKIP_KEPT if they_are_behind else PlanAction.REPLACE)
+        return item._replace(action=PlanAction.CONFLICT, reason=reason)
+
+    def _plan_removals(self, job: Job) -> None:
+        """What the source deleted must not come alive again in the store that takes its place."""
+        for name in job.paced(sorted(self._ours.keys() - self._theirs.keys() - {INDEX})):
+            behind = self._lineage.behind_source(self._ref(name))
+            ours = self._read_ours(name) if behind else None
+            is_gone = not os.path.lexists(os.path.join(self._project.source_dir, name))
+            if ours is not None and version_of(ours) in behind and is_gone:
+                self._project.items.append(Item(name, PlanAction.REMOVE, len(ours), None, version_of(ours)))
+
+    def _plan_index(self, theirs: bytes) -> None:
+        project, ours = self._project, self._read_ours(INDEX)
+        if ours is not None:
+            project.offered_lines = self._lineage.target.imported.get(self._ref(INDEX), set())
+        by_default = fates(project, project_steps(project, self._plan.kind, {}).files)
+        try:
+            merged, added = index_merge.merged(ours, theirs, project.target_dir, by_default)
+        except index_merge.DoubtfulEncodingError:
+            self._leave_out(INDEX, LeftOutReason.ENCODING)
+            return
+        if (loaded := load_index(merged)).truncated:
+            project.index_after = loaded
+        action = PlanAction.COPY if ours is None else PlanAction.MERGE if added else PlanAction.SKIP_IDENTICAL
+        self._add(Item(INDEX, action, len(theirs), version_of(theirs), version_if_any(ours)), theirs)
+
+    def _ref(self, name: str) -> MemoryRef:
+        return MemoryRef(self._project.key, name)
+
+    def _leave_out(self, name: str, reason: LeftOutReason) -> None:
+        self._plan.left_out.append(LeftOut(self._project.key, name, reason))
 
     def _once_here(self, name: str) -> set[str]:
-        file = MemoryRef(self._project.key, name)
-        # A folder with nothing left in it was lost, not weeded, and the import is its rescue.
-        imported = self._known.imported.get(file, set()) if self._ours else set()
-        return imported | self._known.deleted.get(file, set())
-
-    def _plan_index(self, theirs: bytes) -> Item:
-        ours = self._read_ours(INDEX)
-        absent = [item.name for item in self._project.items if item.deleted_here or item.outdated]
-        merged, added = index_merge.merge(ours, theirs, absent)
-        if (loaded := load_index(merged)).truncated:
-            self._project.index_after = loaded
-        action = PlanAction.COPY if ours is None else PlanAction.MERGE if added else PlanAction.SKIP_IDENTICAL
-        return Item(INDEX, action, len(theirs), version_of(theirs), version_if_any(ours))
+        return self._lineage.once_in_target(self._ref(name), folder_is_empty=not self._ours)
 
     def _reserve_twin(self, stem: str, suffix: str) -> str:
-        names = (f"{stem}.zcode{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+        mark = _TWIN_MARKS[self._plan.kind]
+        names = (f"{stem}.{mark}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
         twin = next(name for name in names if name.lower() not in self._taken)
         self._taken.add(twin.lower())
         return twin
@@ -156,13 +196,13 @@ class _Comparison:
         except OSError:
             return None
 
-    def _list_target(self, prefix: str) -> None:
-        if not self._project.exists:
-            return
-        with os.scandir(os.path.join(self._project.target_dir, prefix)) as listed:
-            children = list(listed)
-        for child in children:
-            self._ours[prefix + child.name] = child.is_file(follow_symlinks=False)
-            if child.is_dir(follow_symlinks=False) and child.name != ".git":
-                self._folders.add(prefix + child.name)
-                self._list_target(f"{prefix}{child.name}/")
+    def _list_target(self) -> None:
+        pending = [""] if self._project.exists else []
+        while pending:
+            prefix = pending.pop()
+            with os.scandir(os.path.join(self._project.target_dir, prefix)) as children:
+                for child in children:
+                    self._ours[prefix + child.name] = child.is_file(follow_symlinks=False)
+                    if child.is_dir(follow_symlinks=False) and child.name != ".git":
+                        self._folders.add(prefix + child.name)
+                        pending.append(f"{prefix}{child.name}/")

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zcode_memory.enums import Choice, ConflictReason, PlanAction
+from zcode_memory.enums import ChangeKind, Choice, ConflictReason, PlanAction
 from zcode_memory.format.index_load import LoadedIndex
 from zcode_memory.format.references import Reference
 from zcode_memory.store.layout import MemoryRef
@@ -15,29 +15,30 @@ class Item(NamedTuple):
     name: str
     action: PlanAction
     size: int
-    theirs: str
+    theirs: str | None
     ours: str | None = None
-    """`theirs` and `ours` are the versions that the plan is for."""
+    """`theirs` and `ours` are the versions that the plan is for, in the source and in the target."""
     reason: ConflictReason | None = None
     twin: str | None = None
-    """The name for theirs when both sides are kept. On a skipped file: where an earlier import put it."""
-    outdated: bool = False
-    """Ours was edited from this very text, so their index entry describes what we have corrected."""
-
-    @property
-    def deleted_here(self) -> bool:
-        """No file of this name will be in the target unless the user asks for it."""
-        return self.ours is None and (self.action == PlanAction.SKIP_DELETED or self.reason == ConflictReason.DELETED)
+    """The name for theirs when both sides are kept. On an identical file: where an earlier import put it."""
+    case_twin: str | None = None
+    """Our file whose name differs only by case."""
 
     @property
     def choices(self) -> tuple[Choice, ...]:
-        """The first is the default, and the last keeps every text."""
-        if self.action not in (PlanAction.CONFLICT, PlanAction.SKIP_DELETED):
+        """The last keeps their text."""
+        if self.action in (PlanAction.COPY, PlanAction.MERGE, PlanAction.SKIP_IDENTICAL):
             return ()
-        if self.ours is not None:
+        if self.ours is not None and self.theirs is not None:
             return Choice.OURS, Choice.THEIRS, Choice.BOTH
         name_is_free = self.reason == ConflictReason.DELETED or self.twin is None
         return Choice.OURS, Choice.THEIRS if name_is_free else Choice.BOTH
+
+    def default_in(self, kind: ChangeKind) -> Choice:
+        if self.action in (PlanAction.REPLACE, PlanAction.REMOVE):
+            return Choice.THEIRS
+        # After a Share or an attach the source is no longer read, so no text may stay behind unasked.
+        return self.choices[-1] if self.action == PlanAction.CONFLICT and kind != ChangeKind.IMPORT else Choice.OURS
 
 
 @dataclass(slots=True)
@@ -48,6 +49,8 @@ class ProjectPlan:
     exists: bool
     items: list[Item] = field(default_factory=list)
     index_after: LoadedIndex | None = None
+    offered_lines: set[str] = field(default_factory=set)
+    """The ids of their index lines that an earlier import brought."""
 
     def count(self, *actions: PlanAction) -> int:
         return sum(item.action in actions for item in self.items)
@@ -57,6 +60,7 @@ class ProjectPlan:
 class Plan:
     source: Source
     target_root: str
+    kind: ChangeKind = ChangeKind.IMPORT
     same_store: bool = False
     projects: list[ProjectPlan] = field(default_factory=list)
     warnings: list[tuple[MemoryRef, Reference]] = field(default_factory=list)
@@ -65,7 +69,7 @@ class Plan:
     @property
     def id(self) -> str:
         """Equal for equal plans, so another worker can tell whether a plan still holds."""
-        digest = hashlib.sha256(ascii((self.source.root, self.target_root)).encode())
+        digest = hashlib.sha256(ascii((self.source.root, self.target_root, str(self.kind))).encode())
         for project in self.projects:
             items = [f"{item.name}\0{item.action}\0{item.theirs}\0{item.ours}" for item in project.items]
             digest.update("\0".join([project.key, *items]).encode("utf-8", "backslashreplace"))

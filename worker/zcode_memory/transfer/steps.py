@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from zcode_memory.enums import Choice, PlanAction
-from zcode_memory.format.names import INDEX, is_name
+from zcode_memory.enums import ChangeKind, Choice, PlanAction
+from zcode_memory.format.index_merge import Fates
+from zcode_memory.format.names import INDEX
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.transfer.plan import Item, Plan, ProjectPlan
 
@@ -19,6 +20,10 @@ class Copy(NamedTuple):
     choice: Choice | None = None
 
 
+class Remove(NamedTuple):
+    item: Item
+
+
 class Skip(NamedTuple):
     item: Item
 
@@ -29,49 +34,39 @@ class KeepOurs(NamedTuple):
     """The user asked for a choice that this file does not allow."""
 
 
-Step = Copy | Skip | KeepOurs
-
-
-class IndexStep(NamedTuple):
-    theirs: Item | None
-    without: list[str]
-    """Their entries for these names are left out."""
-    link: list[str]
-    """These get an entry if they have none."""
+Step = Copy | Remove | Skip | KeepOurs
 
 
 class ProjectSteps(NamedTuple):
     project: ProjectPlan
     files: list[Step]
-    index_step: IndexStep
+    their_index: Item | None
+    """Unless it is handled as any other file is."""
 
 
 def resolve(plan: Plan, choices: Choices) -> list[ProjectSteps]:
-    return [_project_steps(project, choices) for project in plan.projects]
+    return [project_steps(project, plan.kind, choices) for project in plan.projects]
 
 
-def keeping_every_text(plan: Plan) -> Choices:
-    items = ((project.key, item) for project in plan.projects for item in project.items)
-    return {MemoryRef(key, item.name): item.choices[-1] for key, item in items if item.choices}
-
-
-def _project_steps(project: ProjectPlan, choices: Choices) -> ProjectSteps:
+def project_steps(project: ProjectPlan, kind: ChangeKind, choices: Choices) -> ProjectSteps:
     steps: list[Step] = []
-    index, without, link = None, [], []
+    index = None
     for item in project.items:
-        if item.name == INDEX and item.action in (PlanAction.COPY, PlanAction.MERGE):
+        if item.name == INDEX and not (item.choices or item.twin):
             index = item
-            continue
-        step = _step(item, choices.get(MemoryRef(project.key, item.name), Choice.OURS))
-        steps.append(step)
-        if item.outdated or (item.deleted_here and not isinstance(step, Copy)):
-            without.append(item.name)
-        if isinstance(step, Copy) and (step.saved_as != item.name or item.deleted_here):
-            link.append(step.saved_as)
-        elif item.action == PlanAction.SKIP_IDENTICAL and item.twin:
-            link.append(item.twin)
-    link = [name for name in link if is_name(name) and not name.startswith("MEMORY.zcode")]
-    return ProjectSteps(project, steps, IndexStep(index, without, link))
+        else:
+            steps.append(_step(item, choices.get(MemoryRef(project.key, item.name)) or item.default_in(kind)))
+    return ProjectSteps(project, steps, index)
+
+
+def fates(project: ProjectPlan, done: list[Step]) -> Fates:
+    """For the index, after these steps. A file whose step is missing did not arrive."""
+    arrived = {step.item.name: step.saved_as for step in done if isinstance(step, Copy)}
+    identical = [step.item for step in done if step.item.action == PlanAction.SKIP_IDENTICAL]
+    # An earlier run may have been killed between the file and the index.
+    arrived |= {item.name: item.twin for item in identical if item.twin}
+    rejected = {item.name for item in project.items} - arrived.keys() - {item.name for item in identical} - {INDEX}
+    return Fates(arrived, rejected, project.offered_lines)
 
 
 def _step(item: Item, choice: Choice) -> Step:
@@ -85,6 +80,8 @@ def _step(item: Item, choice: Choice) -> Step:
         return Skip(item)
     if choice == Choice.OURS or choice not in item.choices:
         return KeepOurs(item, refused=choice != Choice.OURS)
+    if item.action == PlanAction.REMOVE:
+        return Remove(item)
     if choice == Choice.THEIRS:
         return Copy(item, item.name, item.ours, choice)
     return Copy(item, str(item.twin), None, choice)

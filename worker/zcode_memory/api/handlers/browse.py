@@ -11,6 +11,7 @@ from zcode_memory.api.scopes import scope_of
 from zcode_memory.app.roots import Whereabouts
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.format import keys
+from zcode_memory.format.text import one_line
 from zcode_memory.store.listing import ListedFile
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ def _status(found: Whereabouts) -> results.Status:
 
 def _detailed(use: UseCases, plain: list[Row], listed: list[ListedFile]) -> list[Row]:
     return [
-        {**row, "type": header.type, "description": header.description}
+        {**row, "type": header.type, "description": header.description and one_line(header.description, 300)}
         for row, header in zip(plain, use.browsing().headers(listed), strict=True)
     ]
 

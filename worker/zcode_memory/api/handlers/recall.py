@@ -30,7 +30,7 @@ def recall(use: UseCases, given: params.RecallParams) -> results.RecallResult:
 
 
 def recall_for_prompt(use: UseCases, given: params.RecallForPromptParams) -> results.RecallForPromptResult:
-    recalled = use.recall().for_prompt(use.scope_of(given.workspace), given.prompt, given.visible)
+    recalled = use.recall().for_prompt(use.scope_of(given.workspace), given.prompt, given.visible or [])
     return {"text": recalled.text, "shown": recalled.shown}
 
 

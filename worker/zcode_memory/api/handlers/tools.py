@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 def run_tool(use: UseCases, given: params.RunToolParams) -> results.RunToolResult:
     scope = use.scope_of(given.workspace)
-    # Models fill optional fields with "".
     match given.tool:
         case Tool.MEMORY_SEARCH:
             search = contract.tool_arguments(given.tool, given.arguments, params.MemorySearchArguments)
@@ -23,7 +22,7 @@ def run_tool(use: UseCases, given: params.RunToolParams) -> results.RunToolResul
         case Tool.MEMORY_SAVE:
             save = contract.tool_arguments(given.tool, given.arguments, params.MemorySaveArguments)
             draft = Draft(save.description, save.type, save.body)
-            return {"text": use.tools().save(scope, save.name, draft, save.expected_version or None, given.read_only)}
+            return {"text": use.tools().save(scope, save.name, draft, save.expected_version, given.read_only)}
         case Tool.MEMORY_FORGET:
             forget = contract.tool_arguments(given.tool, given.arguments, params.MemoryForgetArguments)
-            return {"text": use.tools().forget(scope, forget.name, forget.expected_version or None, given.read_only)}
+            return {"text": use.tools().forget(scope, forget.name, forget.expected_version, given.read_only)}

@@ -19,7 +19,8 @@ def import_zcode_scan(use: UseCases, given: params.ImportZcodeScanParams) -> res
 
 
 def import_diff(use: UseCases, given: params.ImportDiffParams) -> results.ImportDiffResult:
-    return {"diff": use.importing().diff(given.plan_id, MemoryRef(given.key, given.name))}
+    difference, diff = use.importing().compare(given.plan_id, MemoryRef(given.key, given.name))
+    return {"diff": diff, "difference": difference}
 
 
 def import_zcode_execute(use: UseCases, given: params.ImportZcodeExecuteParams) -> results.Report:
@@ -33,26 +34,36 @@ def import_project(use: UseCases, given: params.ImportProjectParams) -> results.
     return plans.report(importing.import_folder(given.source_dir, scope, given.plan_id, _choices(given.resolutions)))
 
 
-def attach_project(use: UseCases, given: params.AttachProjectParams) -> results.AttachProjectResult:
-    key, imported = use.moving().attach(given.key, given.workspace)
-    return {"key": key, **plans.report(imported)}
+def attach_project(use: UseCases, given: params.AttachProjectParams) -> results.Plan | results.AttachReport:
+    if given.dry_run:
+        return plans.plan(use.moving().plan_attach(given.key, given.workspace), use.roots.zcode_root())
+    key, imported = use.moving().attach(given.key, given.workspace, given.plan_id, _choices(given.resolutions))
+    attached: results.AttachReport = {"key": key, **plans.report(imported)}
+    return attached
 
 
-def adopt_zcode_store(use: UseCases, given: params.AdoptZcodeStoreParams) -> results.AdoptZcodeStoreResult:
+def adopt_zcode_store(use: UseCases, given: params.AdoptZcodeStoreParams) -> results.Plan | results.ShareReport:
+    if given.dry_run:
+        return plans.plan(use.moving().plan_share(given.store_root), use.roots.zcode_root())
     try:
-        shared = use.moving().share(given.store_root)
+        shared = use.moving().share(given.store_root, given.plan_id, _choices(given.resolutions))
     except IncompleteError as error:
         error.details.update(plans.report(error.imported))
         raise
-    return {"sameStore": shared.already, "memoryRoot": shared.root, **plans.report(shared.imported)}
+    report: results.ShareReport = {
+        "sameStore": shared.already,
+        "memoryRoot": shared.root,
+        **plans.report(shared.imported),
+    }
+    return report
 
 
 def undo_import(use: UseCases, given: params.UndoImportParams) -> results.UndoImportResult:
     undone = use.undoing().undo(given.import_id)
     result: results.UndoImportResult = {
-        "restored": rows.refs(undone.restored[::-1]),
-        "removed": rows.refs(undone.removed[::-1]),
-        "leftAlone": rows.refs(undone.left_alone[::-1]),
+        "restored": rows.refs(undone.restored),
+        "removed": rows.refs(undone.removed),
+        "leftAlone": rows.refs(undone.left_alone),
         "errors": undone.errors,
     }
     if undone.root:
@@ -63,8 +74,15 @@ def undo_import(use: UseCases, given: params.UndoImportParams) -> results.UndoIm
 def list_imports(use: UseCases, given: params.ListImportsParams) -> results.ListImportsResult:
     return {
         "imports": [
-            {"importId": journal.id, "sourceRoot": journal.header.source_root, "atMs": journal.at_ms}
-            for journal in use.undoing().undoable()
+            {
+                "importId": str(journal.id),
+                "sourceRoot": journal.header.source_root,
+                "atMs": journal.at_ms,
+                "kind": journal.kind,
+                "fileCount": journal.file_count(),
+                "finished": journal.finished,
+            }
+            for journal in use.undoing().undoable(given.all)
         ]
     }
 
@@ -74,5 +92,5 @@ def import_progress(use: UseCases, given: params.ImportProgressParams) -> result
     return {"running": use.import_progress is not None, "done": done, "total": total}
 
 
-def _choices(resolutions: list[params.Resolution]) -> Choices:
-    return {MemoryRef(resolution.key, resolution.name): resolution.choice for resolution in resolutions}
+def _choices(resolutions: list[params.Resolution] | None) -> Choices:
+    return {MemoryRef(resolution.key, resolution.name): resolution.choice for resolution in resolutions or ()}

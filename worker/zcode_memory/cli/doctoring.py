@@ -1,0 +1,106 @@
+"""Commands that check the installation and the memories, and act on what is found."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from zcode_memory.api import params
+from zcode_memory.cli.browsing import file_name
+from zcode_memory.cli.output import print_json, print_table, say
+from zcode_memory.cli.session import CommandError, Session, confirm, project_options, yes_option
+from zcode_memory.cli.setup import dsh_option, profile_option, reported
+from zcode_memory.enums import ErrorCode, FindingKind
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
+
+commands = click.Group()
+
+
+@commands.command()
+@click.option("--all", "everywhere", is_flag=True, help="Check every project.")
+@click.option("--fix", is_flag=True, help="Make the safe repairs, as one change that `undo` takes back.")
+@profile_option
+@dsh_option
+@project_options
+def doctor(everywhere: bool, fix: bool, profile: str, dsh: str | None) -> None:
+    """Check the installation and a project's memories. Exits with 1 if anything is wrong."""
+    from zcode_memory.host.checks import check_installation
+
+    session = Session()
+    given = params.DoctorParams(fix=fix) if everywhere else params.DoctorParams(**session.project, fix=fix)
+    result: results.DoctorResult = {"findings": [], "fixed": [], "revisions": []}
+    try:
+        result = session.call(given)
+    except CommandError as failure:
+        # Outside any project, the installation is still worth checking.
+        if failure.error.code != ErrorCode.PROJECT_NOT_FOUND or given.key:
+            raise
+        say("This folder has no memory yet; --all checks every project.", err=True)
+    root = session.call(params.StatusParams())["memoryRoot"]
+    with reported():
+        checks = check_installation(session.options().home, profile, dsh, root)
+    if session.as_json:
+        print_json({**result, "installation": [check._asdict() for check in checks]})
+    else:
+        rows = [(check.check, "ok" if check.ok else "PROBLEM", check.message) for check in checks]
+        print_table(("Check", "State", "Detail"), rows)
+        _print_findings(result, everywhere)
+    if result["findings"] or not all(check.ok for check in checks):
+        sys.exit(1)
+
+
+@commands.command("remove-secrets")
+@click.argument("name")
+@yes_option
+@project_options
+def remove_secrets(name: str, yes: bool) -> None:
+    """Replace the secrets in NAME with [removed], also in its history. This cannot be undone."""
+    session = Session()
+    findings = session.call(params.DoctorParams(**session.project))["findings"]
+    found = next((f for f in findings if f["kind"] == FindingKind.SECRET and f["name"] == file_name(name)), None)
+    if found is None:
+        raise click.ClickException(f"The doctor finds no secret in {file_name(name)}.")
+    confirm(f"{found['message']} Remove it for good?", yes)
+    given = params.RemoveSecretsParams(key=found["key"], name=found["name"], expected_version=found.get("version"))
+    session.show(
+        session.call(given), lambda value: say(f"Removed: {value['removed']}. Replace each with its issuer too.")
+    )
+
+
+@commands.command("settle")
+@click.argument("name")
+@click.option("--keep", is_flag=True, help="The entry is still true; keep its words.")
+@project_options
+def settle(name: str, keep: bool) -> None:
+    """Put the description of NAME into its outdated index entry."""
+    session = Session()
+    findings = session.call(params.DoctorParams(**session.project))["findings"]
+    found = next((f for f in findings if "entry" in f and f["target"] == file_name(name)), None)
+    if found is None:
+        raise click.ClickException(f"The entry of {file_name(name)} is not outdated.")
+    given = params.SettleEntryParams(key=found["key"], name=found["target"], entry=found["entry"], keep=keep)
+    session.show(session.call(given), lambda _: say(f"Its entry says: {found['entry' if keep else 'description']}"))
+
+
+def _print_findings(result: results.DoctorResult, with_keys: bool) -> None:
+    def name(finding: results.Finding) -> str:
+        return f"{finding['key']}/{finding['name']}" if with_keys else finding["name"]
+
+    rows = [(name(f), f["kind"], f["message"], "yes" if f["fixable"] else "") for f in result["findings"]]
+    print_table(("File", "Finding", "Detail", "Fixable"), rows, "No problems in the memories.")
+    for finding in result["findings"]:
+        if finding["kind"] == FindingKind.SECRET:
+            say(f"To remove it: zcode-memory remove-secrets {shlex.quote(finding['name'])} -k {finding['key']}")
+        elif finding["kind"] == FindingKind.STALE_ENTRY and not finding["fixable"]:
+            say(f"To answer: zcode-memory settle {shlex.quote(finding['target'])} -k {finding['key']} [--keep]")
+    for finding in result["fixed"]:
+        say(f"Was {finding['kind']}: {name(finding) or 'history'}: {finding['message']}")
+    for file in result["revisions"]:
+        say(f"Repaired {file['name']}.")
+    if "importId" in result:
+        say(f"To undo: zcode-memory undo {result['importId']}")

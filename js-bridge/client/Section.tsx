@@ -1,16 +1,18 @@
-import { Component, type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
-import type { Status } from "./contract";
-import { type Query, useQuery } from "./hooks";
-import { PageContext, type Remotes, type Result, type Translate, usePage } from "./host";
+import { Component, type MouseEvent, type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
+import { useLastKnown, useQuery } from "./hooks";
+import { type DshHooks, PageContext, type Remotes, type Translate, usePage } from "./host";
 import { ImportPanel } from "./import/ImportPanel";
-import { ProjectList, type Selection } from "./projects/ProjectList";
-import { ProjectPanel } from "./projects/ProjectPanel";
+import { Progress } from "./import/Progress";
+import { cancelRunning } from "./import/transfer";
+import { Projects } from "./projects/Projects";
+import { useProjects } from "./projects/useProjects";
 import { RootSetting } from "./root/RootSetting";
+import { StoreContext } from "./store";
 import styles from "./styles.css";
-import { ErrorCard, Loaded } from "./ui/states";
+import { ErrorCard } from "./ui/states";
 import { useKeptFocus } from "./ui/useKeptFocus";
 
-export function Section({ t, remotes }: { t: Translate; remotes: Remotes }) {
+export function Section({ t, remotes, ...dsh }: { t: Translate; remotes: Remotes } & DshHooks) {
   const [epoch, setEpoch] = useState(0);
   const refresh = useCallback(() => setEpoch((last) => last + 1), []);
   // The user may be coming back from an editor.
@@ -22,61 +24,47 @@ export function Section({ t, remotes }: { t: Translate; remotes: Remotes }) {
   return (
     <PageContext.Provider value={page}>
       <style>{styles}</style>
-      <section ref={useKeptFocus()} className="zm" aria-label={t("title")}>
+      <section ref={useKeptFocus()} className="zm" aria-label={t("title")} onClickCapture={dropSecondClick}>
         <header>
           <h2>{t("title")}</h2>
           <p className="zm-hint">{t("intro")}</p>
         </header>
         <Boundary>
-          <Content />
+          <Content dsh={dsh} />
         </Boundary>
       </section>
     </PageContext.Provider>
   );
 }
 
-function Content() {
+/** The first click of a double-click often puts something else under the pointer, which the user has not seen yet. */
+function dropSecondClick(event: MouseEvent) {
+  const repeats = event.target instanceof Element && event.target.closest("input, label, [data-repeats]");
+  if (event.detail > 1 && !repeats) event.stopPropagation();
+}
+
+function Content({ dsh }: { dsh: DshHooks }) {
   const { refresh } = usePage();
   const status = useQuery("status", {});
-  const listed = useQuery("listProjects", {});
+  const listed = useProjects(dsh);
   // Kept through a failure, so that a passing one does not close what the user has open.
-  const [known, setKnown] = useState<Status>();
-  if (status.value && status.value !== known) setKnown(status.value);
+  const known = useLastKnown(status.value);
+  const knownRoot = useLastKnown(listed.value?.memoryRoot) ?? "";
+  const error = status.error ?? listed.error;
+  const projects = error ? undefined : listed.value?.projects;
+  const store = useMemo(() => ({ root: knownRoot, projects: projects ?? [] }), [knownRoot, projects]);
   const badRoot = /^(root|settings)\//.test(status.error?.code ?? "");
-  const empty = listed.value?.projects.every(({ memoryCount }) => memoryCount === 0);
-  const leading = Boolean(empty && known?.zcodeRootExists);
+  const leading = Boolean(projects?.every(({ memoryCount }) => memoryCount === 0) && known?.zcodeRootExists);
 
   const root = (known || badRoot) && <RootSetting key="root" status={badRoot ? undefined : known} />;
   const importing = known && !badRoot && <ImportPanel key="import" status={known} leading={leading} />;
   return (
-    <>
+    <StoreContext.Provider value={store}>
       {leading ? [importing, root] : [root, importing]}
-      {status.error && <ErrorCard error={status.error} onRetry={refresh} />}
-      <Projects listed={listed} hidden={Boolean(status.error)} />
-    </>
-  );
-}
-
-function Projects({ listed, hidden }: { listed: Query<Result<"listProjects">>; hidden: boolean }) {
-  const { t } = usePage();
-  const [selection, select] = useState<Selection>();
-  const project = listed.value?.projects.find(({ key }) => key === selection?.key);
-  if (hidden) return null;
-  return (
-    <>
-      <Loaded query={listed}>
-        {({ projects }) =>
-          projects.length ? (
-            <ProjectList projects={projects} selection={selection} onSelect={select} />
-          ) : (
-            <p className="zm-empty">{t("projects.empty")}</p>
-          )
-        }
-      </Loaded>
-      {project && selection && (
-        <ProjectPanel key={project.key} project={project} name={selection.name} onSelect={select} />
-      )}
-    </>
+      {error && <ErrorCard error={error} onRetry={refresh} />}
+      {!error && !projects && <Progress waiting="loading" onCancel={cancelRunning()} />}
+      <Projects key={knownRoot} projects={projects} failed={Boolean(error)} />
+    </StoreContext.Provider>
   );
 }
 

@@ -110,6 +110,26 @@ export interface Methods {
       projects: Project[];
     };
   };
+  listFolders: {
+    params: {
+      /**
+       * If it is no folder, the nearest above it is listed. If it is not absolute, the home folder is.
+       */
+      path: string;
+    };
+    result: {
+      path: string;
+      parent: string | null;
+      folders: {
+        name: string;
+        path: string;
+      }[];
+      /**
+       * Only the first 1,000 are listed.
+       */
+      truncated: boolean;
+    };
+  };
   listFiles: {
     params: {
       /**

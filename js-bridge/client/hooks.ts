@@ -44,28 +44,47 @@ export interface Action {
   busy: boolean;
   error?: Failure;
   run<T>(start: () => Promise<Reply<T>> | undefined, done?: (value: T) => void): Promise<void>;
-  retry(): void;
   clear(): void;
 }
 
 /** Something the user sets off. With `changes`, the page's queries run again after it, whether it worked or not. */
 export function useAction(changes = true): Action {
   const { refresh } = usePage();
-  const [state, setState] = useState<{ busy: boolean; error?: Failure; again?: () => void }>({ busy: false });
+  const [state, setState] = useState<{ busy: boolean; error?: Failure }>({ busy: false });
   const run: Action["run"] = async (start, done) => {
     setState({ busy: true });
     const reply = await settle(start);
-    setState(reply.ok ? { busy: false } : { busy: false, error: reply.error, again: () => run(start, done) });
+    setState({ busy: false, error: reply.ok ? undefined : reply.error });
     if (reply.ok) done?.(reply.value);
     if (changes) refresh();
   };
-  return {
-    busy: state.busy,
-    error: state.error,
-    run,
-    retry: () => state.again?.(),
-    clear: () => setState({ busy: false }),
-  };
+  return { ...state, run, clear: () => setState(({ busy }) => ({ busy })) };
+}
+
+/** Calls `poll` again and again, with a pause after each call has ended. */
+export function usePolling(pauseMs: number, poll: () => Promise<void>): void {
+  const latest = useRef(poll);
+  latest.current = poll;
+  useEffect(() => {
+    let mounted = true;
+    const later = () =>
+      setTimeout(async () => {
+        if (!mounted) return;
+        await latest.current();
+        later();
+      }, pauseMs);
+    later();
+    return () => {
+      mounted = false;
+    };
+  }, [pauseMs]);
+}
+
+/** `value` or, while there is none, the one before. */
+export function useLastKnown<T>(value: T | undefined): T | undefined {
+  const [known, setKnown] = useState(value);
+  if (value !== undefined && value !== known) setKnown(value);
+  return value ?? known;
 }
 
 /** `value`, once it has stopped changing for a moment. */

@@ -16,22 +16,23 @@ export interface Failure {
 }
 export type Reply<T> = { ok: true; value: T } | { ok: false; error: Failure };
 
-export interface Folder {
-  path: string;
-  crumbs: { name: string; path: string }[];
-  entries: { name: string; path: string; hidden: boolean }[];
-  truncated: boolean;
-}
-
 export interface Remotes {
   memory: { [M in Method]: (params: Params<M>, signal?: AbortSignal) => Promise<Reply<Result<M>>> };
-  picker(): { pick(): Promise<Reply<string | null>>; list(path?: string): Promise<Reply<Folder>> } | undefined;
+  picker(): { pick(): Promise<Reply<string | null>> } | undefined;
   session():
     | {
         canOpenWorkspacePath(): Promise<Reply<boolean>>;
         openWorkspacePath(request: { path: string }): Promise<Reply<unknown>>;
       }
     | undefined;
+}
+
+type Selector<State> = <T>(select: (state: State) => T) => T;
+
+/** dsh hands these to every settings section. */
+export interface DshHooks {
+  useWorkspaces: Selector<{ items: { path: string }[] }>;
+  useSessions: Selector<{ byId: Record<string, { cwd?: string; retainedBy: { mainView?: number } }> }>;
 }
 
 export interface Page extends Remotes {

@@ -1,7 +1,8 @@
-/** Registers the "ZCode Memory" section in dsh's settings. */
+/** Registers the "ZCode Memory" section in dsh's settings, and `/memory`'s line in the chat. */
 
 import type { ComponentType } from "react";
 import { descriptors, PACKAGE } from "../host/descriptors.js";
+import { COMMAND_NODE, CommandLine, commandEcho } from "./Command";
 import type { Remotes, Translate } from "./host";
 import { en } from "./locales/en";
 import { zh } from "./locales/zh";
@@ -12,8 +13,9 @@ interface Context {
   locale: { register(namespace: string, texts: object): () => void; bind(namespace: string): Translate };
   slots: {
     inject(slot: string, register: () => unknown): unknown;
-    register(options: object, component: ComponentType<Parameters<typeof Section>[0]>): unknown;
+    register<Props>(options: object, component: ComponentType<Props>): unknown;
   };
+  uiConversation: { events: { register(definition: object): unknown } };
   get(name: "remote.directoryPicker"): ReturnType<Remotes["picker"]>;
   get(name: "remote.session"): ReturnType<Remotes["session"]>;
   inject(services: string[], apply: (scope: Context) => void): unknown;
@@ -29,6 +31,7 @@ export async function apply(ctx: Context): Promise<void> {
     const unmount = await ctx.remote.$mount({ package: PACKAGE, descriptors: descriptors(CONTRACT) });
     ctx.effect(() => unmount);
     ctx.inject([`remote.${CONTRACT.namespace}`], registerSection);
+    ctx.inject(["uiConversation"], registerCommandEcho);
   } catch (error) {
     // So would throwing.
     console.error(`${PACKAGE}:`, error);
@@ -45,4 +48,10 @@ function registerSection(ctx: Context): void {
   const label = () => ctx.locale.bind(PACKAGE)("title");
   const options = { name, id: "zcode-memory", order: 60, label, locale: PACKAGE, inject: () => ({ remotes }) };
   ctx.slots.inject(name, () => ctx.slots.register(options, Section));
+}
+
+function registerCommandEcho(ctx: Context): void {
+  const name = "conversation.chat.node";
+  ctx.uiConversation.events.register(commandEcho);
+  ctx.slots.inject(name, () => ctx.slots.register({ name, key: COMMAND_NODE }, CommandLine));
 }

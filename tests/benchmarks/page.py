@@ -73,6 +73,6 @@ def run(store, web):
         page.role("textbox", "editor.text").fill("Edited.")
         timed("Save an edit", ".zm-markdown", page.button("save", page.preview).click)
         frames("Scrolling", scroll)
-        timed("Delete", ".zm-project > .zm-notice", page.button("delete").click)
+        timed("Delete", ".zm-project > div > .zm-notice", page.button("delete").click)
         timed("Undo the deletion", ".zm-markdown", page.button("undo").click)
         return times

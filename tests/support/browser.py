@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.needs import program
@@ -12,8 +13,22 @@ from tests.support.needs import program
 LOCALES = Path(__file__).parents[2] / "js-bridge" / "client" / "locales"
 # Continue, the account menu, Settings.
 DSH_LABELS = {"en": ("Continue", "Account menu", "Settings"), "zh": ("继续", "账号菜单", "设置")}
+# For a test that is not about language.
+in_english = pytest.mark.parametrize("language", ["en"])
 
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+# What sticks out of the section, or is a text box too narrow to use. Tables and a row's tags may scroll or drop.
+MISFITS = """section => {
+    const edge = section.getBoundingClientRect();
+    const misfits = (element) => {
+        const box = element.getBoundingClientRect();
+        const squeezed = element.matches("input:not([type=checkbox])") && box.width < 100;
+        return box.width > 0 && (squeezed || box.left < edge.left - 1 || box.right > edge.right + 1);
+    };
+    const parts = section.querySelectorAll(":not(table, table *, .zm-clip *)");
+    return [...parts].filter(misfits).map((element) => element.outerHTML.slice(0, 120));
+}"""
 
 expect.set_options(timeout=15_000)
 
@@ -34,7 +49,7 @@ class Page:
         source = (LOCALES / f"{language}.ts").read_text(encoding="utf-8")
         self._texts = {k: json.loads(v) for k, v in re.findall(r'^  "?([\w./-]+)"?:\s+(".*"),$', source, re.MULTILINE)}
         context = browser.new_context(
-            locale={"en": "en-US", "zh": "zh-CN"}[language], viewport={"width": 1280, "height": 900}
+            locale={"en": "en-US", "zh": "zh-CN"}[language], viewport={"width": 1280, "height": 800}
         )
         context.set_default_timeout(15_000)
         context.on("request", self._on_request)
@@ -66,6 +81,31 @@ class Page:
         self.button("title", self.tab).click()
         return self
 
+    def reload(self):
+        self.tab.reload()
+        return self.open()
+
+    def open_file(self, name, project="shop"):
+        self.choose("projects.title", project)
+        self.choose("files.title", name)
+
+    def look_away(self):
+        """The page stops watching the store, so that a test can change files behind what it shows."""
+        self.tab.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
+
+    def hold(self, method):
+        """Keeps the next call of `method` from being sent, until the function that this gives is called."""
+        held = []
+        self.tab.route(f"**/api/zcodeMemory/{method}", lambda route: held.append(route), times=1)
+        return lambda: held[0].continue_()
+
+    def unfold(self, key):
+        self.section.locator("summary", has_text=self.t(key)).click()
+
+    def undo(self, within=None):
+        self.button("undo", within).click()
+        self.confirm("undo.title", "undo")
+
     def t(self, key, /, **values):
         return self._texts[key].format(**values)
 
@@ -96,12 +136,16 @@ class Page:
         return self.role("region", "preview.title")
 
     def state(self, name):
-        """Checks that the section fits its width. With SCREENSHOTS set to a folder, saves it in both themes."""
-        assert (
-            self.section.evaluate("section => section.scrollWidth <= section.clientWidth && section.clientWidth") == 564
-        )
-        for theme in ("dark", "light") if (folder := os.environ.get("SCREENSHOTS")) else ():
+        """Checks that the section fits a narrow window and a wide one. With SCREENSHOTS set to a folder, saves it."""
+        folder = os.environ.get("SCREENSHOTS")
+        for theme in ("dark", "light") if folder else ():
             self.tab.emulate_media(color_scheme=theme)
             self.tab.wait_for_timeout(300)
-            clip = {"x": 240, "y": 50, "width": 800, "height": 800}
+            clip = {"x": 240, "y": 24, "width": 800, "height": 752}
             self.tab.screenshot(path=f"{folder}/{name}-{self.language}-{theme}.png", clip=clip)
+        assert self.section.evaluate(MISFITS) == []
+        self.tab.set_viewport_size({"width": 500, "height": 800})
+        if folder:
+            self.tab.screenshot(path=f"{folder}/{name}-{self.language}-narrow.png")
+        assert self.section.evaluate(MISFITS) == []
+        self.tab.set_viewport_size({"width": 1280, "height": 800})

@@ -61,6 +61,7 @@ class Examples:
             "runTool": HERE | {"tool": "memory_save", "arguments": SAVE | {"name": "tool"}},
             "saveMemory": PROJECT | SAVE,
             "writeFile": PROJECT | {"name": "day.md", "content": "New.", "expectedVersion": version_of(NOTE.encode())},
+            "listFolders": {"path": str(self.root / "projects" / "absent")},
             "deleteMemory": PROJECT | {"name": "day.md"},
             "importProject": HERE | {"sourceDir": self.source},
             "attachProject": PROJECT | {"workspace": str(self.top / "renamed")},

@@ -2,63 +2,72 @@ import { Checkbox } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
 import { type Query, useAction, useQuery, useSettled } from "../hooks";
 import { usePage } from "../host";
-import { SearchBox, SmallButton } from "../ui/controls";
+import type { Open, Selection } from "../projects/selection";
+import { useStore } from "../store";
+import { reveal, SearchBox, SmallButton } from "../ui/controls";
 import { counted } from "../ui/format";
 import { List } from "../ui/List";
-import { ActionError, Loaded, UndoNotice } from "../ui/states";
-import { useDraft } from "./drafts";
+import { ActionError, Loaded, Notice } from "../ui/states";
+import { type NewNote, useDraft } from "./drafts";
 import { type FileInfo, FileRow } from "./FileRow";
 import { BLANK_MEMORY, NewMemory } from "./NewMemory";
 import { Preview } from "./Preview";
+import { useRestore } from "./useRestore";
+
+const BEST_MATCHES = 20;
 
 interface Props {
-  project: string;
-  name?: string;
+  selection: Selection;
+  /** Part of the project cannot be listed, so an empty list does not mean that it is empty. */
+  unreadable: boolean;
   findings: ReactNode;
-  onOpen(name?: string): void;
+  onOpen: Open;
 }
 
-export function Files({ project: key, name, findings, onOpen }: Props) {
+export function Files({ selection, unreadable, findings, onOpen }: Props) {
   const { t, memory } = usePage();
+  const { root } = useStore();
+  const { key, name } = selection;
   const [typed, setTyped] = useState("");
   const [ranked, setRanked] = useState(false);
   const [deleted, setDeleted] = useState<{ name: string; revision: string }>();
-  const [newMemory, setNewMemory] = useDraft<typeof BLANK_MEMORY>(key);
+  const newMemory = useDraft<NewNote>(key);
   const action = useAction();
   const query = useSettled(typed.trim());
   const recalling = ranked && query !== "";
   const literal = useQuery("searchFiles", recalling ? null : { key, query, details: true });
-  const recalled = useQuery("recall", recalling ? { key, query, limit: 20 } : null);
+  const recalled = useQuery("recall", recalling ? { key, query, limit: BEST_MATCHES } : null);
   const rankedFiles = recalled.value?.memories.map(({ name, excerpt }) => ({ name, firstSnippet: excerpt }));
   const listed: Query<FileInfo[]> = recalling
     ? { ...recalled, value: rankedFiles }
     : { ...literal, value: literal.value?.files };
   // The check is the slowest call, and the worker answers in order, so the list goes first.
+  // The preview waits for it too, or the list would push it out of view.
   const [listedOnce, setListedOnce] = useState(false);
-  if (listed.value && !listedOnce) setListedOnce(true);
+  if ((listed.value || listed.error) && !listedOnce) setListedOnce(true);
 
+  const open: Open = (file) => {
+    action.clear();
+    onOpen(file);
+  };
   const remove = (name: string, expectedVersion?: string) =>
     action.run(
-      () => memory.deleteMemory({ key, name, expectedVersion }),
+      () => memory.deleteMemory({ key, name, expectedVersion, expectedRoot: root }),
       ({ revision }) => {
         setDeleted(revision ? { name, revision } : undefined);
         onOpen(undefined);
       },
     );
-  const restore = (revision: string) =>
-    action.run(
-      () => memory.restore({ key, revision }),
-      ({ name }) => {
-        setDeleted(undefined);
-        onOpen(name);
-      },
-    );
+  const restoring = useRestore(key, ({ name }) => {
+    setDeleted(undefined);
+    onOpen({ name });
+  });
 
   return (
     <>
       {listedOnce && findings}
       <div className="zm-line">
-        <SmallButton disabled={Boolean(newMemory)} onClick={() => setNewMemory(BLANK_MEMORY)}>
+        <SmallButton disabled={Boolean(newMemory.value)} onClick={() => newMemory.set(BLANK_MEMORY)}>
           {t("files.new")}
         </SmallButton>
         <span className="zm-hint" role="status">
@@ -75,27 +84,43 @@ export function Files({ project: key, name, findings, onOpen }: Props) {
             <List
               label={t("files.title")}
               items={files}
+              query={recalling ? `ranked:${query}` : literal.value?.query}
+              visit={selection}
               isSelected={(file) => file.name === name}
-              onSelect={(file) => onOpen(file.name)}
+              onSelect={(file) => open({ name: file.name, match: query })}
             >
-              {(file) => <FileRow file={file} query={literal.value?.query ?? query} />}
+              {(file) => <FileRow file={{ key, ...file }} query={literal.value?.query ?? query} />}
             </List>
           ) : (
-            <p className="zm-empty">{t(query ? "search.none" : "files.empty")}</p>
+            !unreadable && <p className="zm-empty">{t(query ? "search.none" : "files.empty")}</p>
           )
         }
       </Loaded>
       {literal.value?.unsearched && (
         <p className="zm-hint">{t("search.unsearched", { n: literal.value.unsearched.length })}</p>
       )}
-      {deleted && (
-        <UndoNotice busy={action.busy} onUndo={() => restore(deleted.revision)}>
-          {t("files.deleted", { name: deleted.name })}
-        </UndoNotice>
+      {recalling && rankedFiles?.length === BEST_MATCHES && (
+        <p className="zm-hint">{t("search.best", { n: BEST_MATCHES })}</p>
       )}
+      {deleted && (
+        <div ref={reveal}>
+          <Notice
+            action={
+              <SmallButton disabled={restoring.busy} onClick={() => restoring.run(deleted.revision, null)}>
+                {t("undo")}
+              </SmallButton>
+            }
+          >
+            {t("files.deleted", { name: deleted.name })}
+          </Notice>
+        </div>
+      )}
+      {restoring.view}
       <ActionError action={action} />
-      {newMemory && <NewMemory project={key} draft={newMemory} onChange={setNewMemory} onSaved={onOpen} />}
-      {name && <Preview key={name} project={key} name={name} onOpen={onOpen} onDelete={remove} />}
+      {newMemory.value && (
+        <NewMemory project={key} note={newMemory.value} draft={newMemory} onSaved={(name) => onOpen({ name })} />
+      )}
+      {name && listedOnce && <Preview key={name} name={name} selection={selection} onOpen={open} onDelete={remove} />}
     </>
   );
 }

@@ -1,17 +1,19 @@
 import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
-import type { Revision } from "../contract";
+import type { Revision, Saved } from "../contract";
 import { useAction, useQuery } from "../hooks";
 import { usePage } from "../host";
+import { useStore } from "../store";
 import { Dialog, SmallButton } from "../ui/controls";
 import { Diff } from "../ui/Diff";
 import { size, when } from "../ui/format";
 import { List, Row } from "../ui/List";
 import { ActionError, Loaded } from "../ui/states";
+import { useRestore } from "./useRestore";
 
 interface Props {
   project: string;
-  onRestored(name: string): void;
+  onRestored(saved: Saved): void;
 }
 
 /** The earlier texts of one memory or, without `name`, of the whole project. */
@@ -36,7 +38,7 @@ export function History({ project: key, name, onRestored }: Props & { name?: str
                   title={row.name}
                   tags={<Tag tone={row.action === "delete" ? "warning" : "neutral"}>{t(`action.${row.action}`)}</Tag>}
                   figure={size(row.sizeBytes)}
-                  detail={when(t, row.atMs)}
+                  detail={row.by ? `${t(`by.${row.by}`)} · ${when(t, row.atMs)}` : when(t, row.atMs)}
                 />
               )}
             </List>
@@ -55,11 +57,8 @@ function RevisionView({ project: key, revision: { revision, name }, onRestored }
   const read = useQuery("readRevision", { key, revision });
   const action = useAction();
   const [askingPurge, setAskingPurge] = useState(false);
-  const restore = () =>
-    action.run(
-      () => memory.restore({ key, revision }),
-      () => onRestored(name),
-    );
+  const { root } = useStore();
+  const restoring = useRestore(key, onRestored);
   return (
     <>
       <div className="zm-line">
@@ -68,11 +67,16 @@ function RevisionView({ project: key, revision: { revision, name }, onRestored }
           {read.value?.exists === false && (
             <SmallButton onClick={() => setAskingPurge(true)}>{t("history.purge")}</SmallButton>
           )}
-          <SmallButton primary disabled={action.busy} onClick={restore}>
+          <SmallButton
+            primary
+            disabled={restoring.busy || !read.value}
+            onClick={() => restoring.run(revision, read.value?.version ?? null)}
+          >
             {t("history.restore")}
           </SmallButton>
         </span>
       </div>
+      {restoring.view}
       <ActionError action={action} />
       <Loaded query={read}>
         {({ diff, content }) =>
@@ -85,7 +89,9 @@ function RevisionView({ project: key, revision: { revision, name }, onRestored }
           description={t("history.purge.explain", { name })}
           confirm={t("history.purge.confirm")}
           // Expecting no file spares a memory that has come back meanwhile.
-          onConfirm={() => action.run(() => memory.deleteMemory({ key, name, purge: true, expectedVersion: null }))}
+          onConfirm={() =>
+            action.run(() => memory.deleteMemory({ key, name, purge: true, expectedVersion: null, expectedRoot: root }))
+          }
           onClose={() => setAskingPurge(false)}
         />
       )}

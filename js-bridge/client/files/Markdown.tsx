@@ -3,18 +3,33 @@
 import { createElement, type ReactNode } from "react";
 import type { MarkdownNode } from "../contract";
 import { usePage } from "../host";
+import { Highlighted } from "../ui/Highlighted";
 
-export function Markdown({ nodes, onOpen }: { nodes: MarkdownNode[]; onOpen(name: string): void }) {
+interface Props {
+  nodes: MarkdownNode[];
+  match?: string;
+  onFollow(name: string): void;
+}
+
+export function Markdown({ nodes, match, onFollow }: Props) {
   const { t } = usePage();
 
   function draw(node: MarkdownNode, key: number): ReactNode {
-    if (typeof node === "string") return node;
-    const { tag, memory, href, start } = node;
+    if (typeof node === "string") return match ? <Highlighted key={key} text={node} query={match} /> : node;
+    const { tag, memory, href, start, checked } = node;
     const children = node.children.length ? node.children.map(draw) : undefined;
+    if (checked !== undefined) {
+      return (
+        <li key={key} className="zm-task">
+          <input type="checkbox" disabled checked={checked} aria-label={t("preview.task")} />
+          {children}
+        </li>
+      );
+    }
     if (tag !== "a") return createElement(tag, { key, start }, children);
     if (memory) {
       return (
-        <button key={key} type="button" className="zm-link" onClick={() => onOpen(memory)}>
+        <button key={key} type="button" className="zm-link" onClick={() => onFollow(memory)}>
           {children}
         </button>
       );

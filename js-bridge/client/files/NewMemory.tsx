@@ -1,36 +1,45 @@
 import { Input } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useAction } from "../hooks";
-import { type Params, usePage } from "../host";
-import { SmallButton, Tabs } from "../ui/controls";
+import { usePage } from "../host";
+import { useStore } from "../store";
+import { reveal, SmallButton, Tabs } from "../ui/controls";
 import { ActionError } from "../ui/states";
+import type { DraftHandle, NewNote } from "./drafts";
 
-type Draft = Pick<Params<"saveMemory">, "name" | "description" | "type" | "body">;
-
-export const BLANK_MEMORY: Draft = { name: "", description: "", type: "project", body: "" };
+export const BLANK_MEMORY: NewNote = { name: "", description: "", type: "project", body: "" };
 
 interface Props {
   project: string;
-  draft: Draft;
-  onChange(draft: Draft | undefined): void;
+  note: NewNote;
+  draft: DraftHandle<NewNote>;
   onSaved(name: string): void;
 }
 
-export function NewMemory({ project: key, draft, onChange, onSaved }: Props) {
+export function NewMemory({ project: key, note, draft, onSaved }: Props) {
   const { t, memory } = usePage();
+  const { root } = useStore();
   const saving = useAction();
+  const { description, type, body, saved } = note;
+  const name = note.name.trim();
+  const update = saved?.name === name ? { expectedVersion: saved.version } : {};
   const save = () =>
     saving.run(
-      () => memory.saveMemory({ key, ...draft, name: draft.name.trim() }),
-      ({ name }) => {
-        onChange(undefined);
-        onSaved(name);
+      () => memory.saveMemory({ key, name, description, type, body, ...update, expectedRoot: root }),
+      (result) => {
+        const latest = draft.latest() ?? note;
+        draft.set(latest === note ? undefined : { ...latest, saved: { name, version: result.version } });
+        if (latest === note) onSaved(result.name);
       },
     );
-  const field = (name: "name" | "description" | "body") => ({
-    "aria-label": t(`new.${name}`),
-    placeholder: t(`new.${name}`),
-    value: draft[name],
-    onChange: (event: { target: { value: string } }) => onChange({ ...draft, [name]: event.target.value }),
+  const change = (changes: Partial<NewNote>) => {
+    saving.clear();
+    draft.set({ ...note, ...changes });
+  };
+  const field = (part: "name" | "description" | "body") => ({
+    "aria-label": t(`new.${part}`),
+    placeholder: t(`new.${part}`),
+    value: note[part],
+    onChange: (event: { target: { value: string } }) => change({ [part]: event.target.value }),
   });
   const types = {
     user: t("type.user"),
@@ -39,23 +48,18 @@ export function NewMemory({ project: key, draft, onChange, onSaved }: Props) {
     reference: t("type.reference"),
   };
   return (
-    <section className="zm-card zm-stack" aria-label={t("files.new")}>
+    <section ref={reveal} className="zm-card zm-stack" aria-label={t("files.new")}>
       <Input autoFocus {...field("name")} />
       <Input {...field("description")} />
-      <Tabs
-        label={t("new.type")}
-        value={draft.type}
-        options={types}
-        onChange={(type) => onChange({ ...draft, type })}
-      />
+      <Tabs label={t("new.type")} value={type} options={types} onChange={(type) => change({ type })} />
       <textarea rows={6} {...field("body")} />
-      <ActionError action={{ ...saving, retry: save }} />
       <div className="zm-line zm-end">
-        <SmallButton onClick={() => onChange(undefined)}>{t("cancel")}</SmallButton>
-        <SmallButton primary disabled={saving.busy || !draft.name.trim() || !draft.description.trim()} onClick={save}>
+        <SmallButton onClick={() => draft.set(undefined)}>{t("cancel")}</SmallButton>
+        <SmallButton primary disabled={saving.busy || !name || !description.trim()} onClick={save}>
           {t(saving.busy ? "saving" : "save")}
         </SmallButton>
       </div>
+      <ActionError action={saving} />
     </section>
   );
 }

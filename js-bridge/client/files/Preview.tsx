@@ -1,44 +1,61 @@
 import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
-import { useEffect, useRef, useState } from "react";
-import type { IndexUsage } from "../contract";
+import { useEffect, useRef } from "react";
 import { useQuery } from "../hooks";
-import { type Result, usePage } from "../host";
-import { SmallButton, Tabs } from "../ui/controls";
+import { usePage } from "../host";
+import type { Open, Selection } from "../projects/selection";
+import { reveal, SmallButton, Tabs, useTab } from "../ui/controls";
+import { Highlighted } from "../ui/Highlighted";
 import { Loaded, Notice } from "../ui/states";
-import { useDraft } from "./drafts";
-import { type Draft, Editor } from "./Editor";
+import { Contents } from "./Contents";
+import { type Edit, useDraft } from "./drafts";
+import { Editor } from "./Editor";
+import { EntryQuestion } from "./EntryQuestion";
 import { History } from "./History";
-import { Markdown } from "./Markdown";
+import { useQuestions } from "./questions";
 
 interface Props {
-  project: string;
   name: string;
-  onOpen(name: string): void;
+  selection: Selection;
+  onOpen: Open;
   onDelete(name: string, version?: string): void;
 }
 
-export function Preview({ project: key, name, onOpen, onDelete }: Props) {
+export function Preview({ name, selection, onOpen, onDelete }: Props) {
   const { t } = usePage();
+  const { key, match } = selection;
   const read = useQuery("readFile", { key, name, render: true });
-  const [view, setView] = useState<"rendered" | "raw" | "history">("rendered");
-  const [draft, setDraft] = useDraft<Draft>(`${key}/${name}`);
+  const [view, setView] = useTab<"rendered" | "raw" | "history">("rendered", selection);
+  const outdated = useQuestions().about({ key, name });
+  const draft = useDraft<Edit>(key, name);
   const card = useRef<HTMLElement>(null);
   const file = read.value;
   const arrived = Boolean(file || read.error);
   useEffect(() => {
-    if (arrived) card.current?.scrollIntoView({ block: "nearest" });
-  }, [arrived]);
+    if (!arrived) return;
+    if (selection.focus) card.current?.focus({ preventScroll: true });
+    reveal(card.current);
+    const mark = card.current?.querySelector("article mark") ?? card.current?.querySelector("mark");
+    mark?.scrollIntoView({ block: "center" });
+  }, [arrived, selection]);
 
   const tooLarge = read.error?.code === "file/too-large";
   const views = { rendered: t("preview.rendered"), raw: t("preview.raw"), history: t("history.title") };
+  const follow = (name: string) => onOpen({ name, focus: true });
   return (
-    <section ref={card} className="zm-card zm-stack" aria-label={t("preview.title")}>
+    <section ref={card} tabIndex={-1} className="zm-card zm-stack" aria-label={t("preview.title")}>
       <div className="zm-line">
-        <strong>{name}</strong>
+        <strong>
+          <Highlighted text={name} query={match} />
+        </strong>
         {file && file.encoding !== "utf-8" && <Tag tone="warning">{file.encoding}</Tag>}
       </div>
-      {draft ? (
-        <Editor project={key} name={name} draft={draft} onChange={setDraft} />
+      {outdated && outdated.description === file?.description && (
+        <div ref={reveal} className="zm-notice zm-warn" role="status">
+          <EntryQuestion file={{ key, name }} {...outdated} />
+        </div>
+      )}
+      {draft.value ? (
+        <Editor project={key} name={name} edit={draft.value} draft={draft} />
       ) : (
         <>
           <div className="zm-line">
@@ -47,7 +64,7 @@ export function Preview({ project: key, name, onOpen, onDelete }: Props) {
               <SmallButton
                 disabled={!file}
                 onClick={() =>
-                  file && setDraft({ content: file.content, version: file.version, encoding: file.encoding })
+                  file && draft.set({ content: file.content, version: file.version, encoding: file.encoding })
                 }
               >
                 {t("edit")}
@@ -62,72 +79,12 @@ export function Preview({ project: key, name, onOpen, onDelete }: Props) {
           ) : tooLarge ? (
             <Notice warn>{t("preview.tooLarge")}</Notice>
           ) : (
-            <Loaded query={read}>{(file) => <Contents file={file} raw={view === "raw"} onOpen={onOpen} />}</Loaded>
+            <Loaded query={read}>
+              {(file) => <Contents file={file} raw={view === "raw"} match={match} onFollow={follow} />}
+            </Loaded>
           )}
         </>
       )}
     </section>
-  );
-}
-
-function Contents({ file, raw, onOpen }: { file: Result<"readFile">; raw: boolean; onOpen(name: string): void }) {
-  const { t } = usePage();
-  const fields = flatten(file.frontmatter ?? {});
-  return (
-    <>
-      {file.index && <IndexMeter usage={file.index} />}
-      {file.frontmatterProblem && <Notice warn>{t("preview.problem", { reason: file.frontmatterProblem })}</Notice>}
-      {raw ? (
-        <textarea readOnly rows={14} aria-label={t("preview.raw")} value={file.content} />
-      ) : (
-        <>
-          {fields.length > 0 && (
-            <dl className="zm-fields">
-              {fields.map(([name, value]) => (
-                <div key={name}>
-                  <dt>{name}</dt>
-                  <dd>{value}</dd>
-                </div>
-              ))}
-            </dl>
-          )}
-          {file.rendered?.nodes.length ? (
-            <Markdown nodes={file.rendered.nodes} onOpen={onOpen} />
-          ) : (
-            <p className="zm-empty">{t("preview.empty")}</p>
-          )}
-          {file.rendered?.truncated && <p className="zm-hint">{t("preview.truncated")}</p>}
-        </>
-      )}
-    </>
-  );
-}
-
-function flatten(mapping: object, prefix = ""): [string, string][] {
-  return Object.entries(mapping).flatMap(([name, value]): [string, string][] => {
-    if (typeof value === "string") return [[prefix + name, value]];
-    return Array.isArray(value) ? [[prefix + name, JSON.stringify(value)]] : flatten(value, `${prefix}${name}.`);
-  });
-}
-
-function IndexMeter({ usage }: { usage: IndexUsage }) {
-  const { t } = usePage();
-  const meters = [
-    ["index.lines", usage.lines, usage.maxLines],
-    ["index.characters", usage.characters, usage.maxCharacters],
-  ] as const;
-  const missing = { lines: usage.lines - usage.loadedLines, characters: usage.characters - usage.loadedCharacters };
-  return (
-    <>
-      <div className="zm-line">
-        {meters.map(([text, used, max]) => (
-          <label key={text} className="zm-grow zm-hint" data-over={used > max}>
-            {t(text, { used: used.toLocaleString("en"), max: max.toLocaleString("en") })}
-            <progress value={used} max={max} />
-          </label>
-        ))}
-      </div>
-      {usage.truncated && <Notice warn>{t("index.over", missing)}</Notice>}
-    </>
   );
 }

@@ -1,20 +1,52 @@
-/** Unsaved text outlives its component, so that a stray Escape or another click does not lose it. */
+/** Unsaved text, kept with the root that it was written for. */
 
-import { useState } from "react";
+import type { MemoryType } from "../contract";
+import { Kept, useKept } from "../kept";
+import { useStore } from "../store";
 
-const drafts = new Map<string, unknown>();
+export interface Edit {
+  content: string;
+  /** The version and encoding of the text that the edit started from. */
+  version: string;
+  encoding: string;
+}
+
+export interface NewNote {
+  name: string;
+  description: string;
+  type: MemoryType;
+  body: string;
+  /** Set when the user went on typing during a save, so that the next save updates that file. */
+  saved?: { name: string; version: string };
+}
+
+/** Without `name`, the draft is a new memory. */
+export interface Draft {
+  root: string;
+  key: string;
+  name?: string;
+  value: Edit | NewNote;
+}
+
+export interface DraftHandle<T> {
+  value?: T;
+  /** The value at this moment, for use after an `await`. */
+  latest(): T | undefined;
+  set(value: T | undefined): void;
+}
+
+export const drafts = new Kept<Draft>();
 
 window.addEventListener("beforeunload", (event) => {
-  if (drafts.size) event.preventDefault();
+  if (drafts.all().size) event.preventDefault();
 });
 
-/** `id` must stay the same for the life of the component. */
-export function useDraft<T>(id: string): [T | undefined, (draft: T | undefined) => void] {
-  const [draft, setDraft] = useState(drafts.get(id) as T | undefined);
-  const keep = (next: T | undefined) => {
-    if (next === undefined) drafts.delete(id);
-    else drafts.set(id, next);
-    setDraft(next);
+export function useDraft<T extends Draft["value"]>(key: string, name?: string): DraftHandle<T> {
+  const { root } = useStore();
+  const id = JSON.stringify([root, key, name]);
+  return {
+    value: useKept(drafts).get(id)?.value as T | undefined,
+    latest: () => drafts.get(id)?.value as T | undefined,
+    set: (value) => drafts.set(id, value && { root, key, name, value }),
   };
-  return [draft, keep];
 }

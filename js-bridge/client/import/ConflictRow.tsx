@@ -1,52 +1,70 @@
 import type { Choice, PlanFile } from "../contract";
 import { useQuery } from "../hooks";
-import { usePage } from "../host";
+import { type Translate, usePage } from "../host";
+import { useNames } from "../store";
 import { Tabs } from "../ui/controls";
 import { Diff } from "../ui/Diff";
-import { fileLabel } from "../ui/format";
 import { Loaded } from "../ui/states";
+import type { Plan } from "./transfer";
+
+type KeyedFile = PlanFile & { id: string; key: string };
 
 interface Props {
-  planId: string;
-  file: PlanFile & { id: string; key: string };
+  plan: Plan;
+  file: KeyedFile;
   choice: Choice;
   compared: boolean;
   onChoose(choice: Choice): void;
   onCompare(): void;
 }
 
-export function ConflictRow({ planId, file, choice, compared, onChoose, onCompare }: Props) {
+/** `ours` is the text in the target and `theirs` the incoming one, so whose each is depends on the kind. */
+export function sides(t: Translate, kind: Plan["kind"]) {
+  return { ours: t(`side.${kind}.ours`), theirs: t(`side.${kind}.theirs`) };
+}
+
+export function ConflictRow({ plan, file, choice, compared, onChoose, onCompare }: Props) {
   const { t } = usePage();
-  const options = Object.fromEntries(file.choices.map((each) => [each, t(`choice.${each}`)]));
+  const { fileName } = useNames();
+  const whose = sides(t, plan.kind);
+  const options = Object.fromEntries(file.choices.map((each) => [each, t(`choice.${each}`, whose)]));
   return (
     <div className="zm-stack">
       <div className="zm-line">
         <div className="zm-grow">
-          <div title={file.id}>{fileLabel(file)}</div>
+          <div title={file.id}>{fileName(file)}</div>
           <p className="zm-hint">
             {file.reason && t(`reason.${file.reason}`)}{" "}
-            <button type="button" className="zm-link" aria-expanded={compared} onClick={onCompare}>
-              {t("import.compare")}
-            </button>
+            {file.reason !== "not-a-file" && (
+              <button type="button" className="zm-link" aria-expanded={compared} onClick={onCompare}>
+                {t("import.compare")}
+              </button>
+            )}
           </p>
         </div>
-        <Tabs<Choice> label={file.name} value={choice} options={options} onChange={onChoose} />
+        {file.choices.length > 0 && (
+          <Tabs<Choice> label={file.name} value={choice} options={options} onChange={onChoose} />
+        )}
       </div>
-      {compared && <Comparison planId={planId} project={file.key} name={file.name} />}
+      {compared && <Comparison plan={plan} file={file} />}
     </div>
   );
 }
 
-function Comparison({ planId, project: key, name }: { planId: string; project: string; name: string }) {
+function Comparison({ plan, file: { key, name } }: { plan: Plan; file: KeyedFile }) {
   const { t } = usePage();
   return (
-    <Loaded query={useQuery("importDiff", { planId, key, name })}>
-      {({ diff }) => (
-        <>
-          <p className="zm-hint">{t(diff === null ? "import.tooLong" : "import.legend")}</p>
-          {diff !== null && <Diff diff={diff} />}
-        </>
-      )}
+    <Loaded query={useQuery("importDiff", { planId: plan.planId, key, name })}>
+      {({ diff, difference }) => {
+        if (difference !== "text") return <p className="zm-hint">{t(`difference.${difference}`)}</p>;
+        if (diff === null) return <p className="zm-hint">{t("import.tooLong")}</p>;
+        return (
+          <>
+            <p className="zm-hint">{t("import.legend", sides(t, plan.kind))}</p>
+            <Diff diff={diff} />
+          </>
+        );
+      }}
     </Loaded>
   );
 }

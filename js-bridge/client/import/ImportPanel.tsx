@@ -1,119 +1,75 @@
-/** Scan, review, import, read the report, undo. */
+/** Importing from ZCode, sharing its store, and undoing earlier changes. */
 
-import { useRef, useState } from "react";
-import type { Plan, Report, Resolution, Status } from "../contract";
-import { useAction, useQuery } from "../hooks";
-import { type Reply, type Result, usePage } from "../host";
-import { Dialog, SmallButton } from "../ui/controls";
+import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
+import { useState } from "react";
+import type { Status } from "../contract";
+import { useQuery } from "../hooks";
+import { type Result, usePage } from "../host";
+import { SmallButton } from "../ui/controls";
 import { FolderField } from "../ui/FolderField";
-import { when } from "../ui/format";
+import { counted, when } from "../ui/format";
 import { Group } from "../ui/Group";
-import { ActionError, Notice } from "../ui/states";
-import { ReportView, UndoneView } from "./outcomes";
-import { PlanReview } from "./PlanReview";
-import { Progress } from "./Progress";
+import { Notice } from "../ui/states";
+import { TransferView } from "./TransferView";
+import { useTransfer } from "./transfer";
+import { UndoButton } from "./UndoButton";
 
-type Stage = { plan: Plan } | { report: Report; adopted?: boolean } | { undone: Result<"undoImport"> };
+type Change = Result<"listImports">["imports"][number];
 
 /** With `leading`, our store is empty and ZCode's is not, so this is the first thing to do. */
 export function ImportPanel({ status, leading }: { status: Status; leading: boolean }) {
-  const { t, memory } = usePage();
+  const { t } = usePage();
+  const transfer = useTransfer("import");
   const [opened, setOpened] = useState(false);
   const [source, setSource] = useState("");
-  const [stage, setStage] = useState<Stage>();
-  const [askingToShare, setAskingToShare] = useState(false);
-  const action = useAction();
-  const running = useRef<AbortController>();
-  const open = opened || leading;
-  const earlier = useQuery("listImports", open && !stage && !action.busy ? {} : null).value?.imports ?? [];
+  const changes = useQuery("listImports", transfer.idle ? { all: true } : null).value?.imports ?? [];
+  const latest = changes.find(({ kind }) => kind !== "repair");
+  const open = opened || leading || Boolean(transfer.stage);
+  const running = transfer.stage && "running" in transfer.stage;
 
-  function run<T>(start: (signal: AbortSignal) => Promise<Reply<T>>, next: (value: T) => Stage) {
+  const scan = (kind: string) => {
     setOpened(true);
-    setStage(undefined);
-    const begin = () => {
-      running.current = new AbortController();
-      return start(running.current.signal);
-    };
-    action.run(begin, (value) => setStage(next(value)));
-  }
-  const scan = () =>
-    run(
-      (signal) => memory.importZcodeScan({ sourceRoot: source }, signal),
-      (plan) => ({ plan }),
-    );
-  const execute = ({ planId, sourceRoot }: Plan, resolutions: Resolution[]) =>
-    run(
-      (signal) => memory.importZcodeExecute({ planId, sourceRoot, resolutions }, signal),
-      (report) => ({ report }),
-    );
-  const undo = (importId: string) =>
-    run(
-      (signal) => memory.undoImport({ importId }, signal),
-      (undone) => ({ undone }),
-    );
-  const share = () =>
-    run(
-      (signal) => memory.adoptZcodeStore({ storeRoot: source }, signal),
-      (report) => ({ report, adopted: true }),
-    );
+    transfer.scan({ kind: kind === "share" ? "share" : "import", path: source });
+  };
   const close = () => {
     setOpened(false);
-    setStage(undefined);
-    action.clear();
+    transfer.clear();
   };
-
   const shared = !source && status.zcodeRoot === status.memoryRoot;
-  const start = (
+  const form = (
     <>
       <p className="zm-hint">{t(leading ? "import.found" : "import.explain")}</p>
       <FolderField
         label={t("import.source")}
         placeholder={status.zcodeRoot ?? ""}
         value={source}
+        start={status.zcodeRoot ?? undefined}
         onChange={setSource}
-        onSubmit={scan}
+        onSubmit={() => scan("import")}
       >
-        <SmallButton primary onClick={scan}>
+        <SmallButton primary onClick={() => scan("import")}>
           {t("import.scan")}
         </SmallButton>
       </FolderField>
       <div className="zm-line">
-        <span className="zm-hint">
+        <span className="zm-hint zm-grow">
           {t(shared ? "share.already" : status.source === "config" ? "share.pinned" : "share.offer")}
         </span>
-        <span className="zm-end">
-          <SmallButton disabled={shared || status.source === "config"} onClick={() => setAskingToShare(true)}>
-            {t("share.do")}
-          </SmallButton>
-        </span>
+        <SmallButton disabled={shared || status.source === "config"} onClick={() => scan("share")}>
+          {t("share.do")}
+        </SmallButton>
       </div>
-      <Group title={t("import.earlier")} items={earlier}>
-        {({ importId, atMs, sourceRoot }) => (
-          <div className="zm-line">
-            <span className="zm-clip" title={sourceRoot}>
-              {when(t, atMs)} <span className="zm-hint">{sourceRoot}</span>
-            </span>
-            <span className="zm-end">
-              <SmallButton onClick={() => undo(importId)}>{t("undo")}</SmallButton>
-            </span>
-          </div>
-        )}
+      <Group title={t("import.earlier")} items={changes}>
+        {(change) => <ChangeRow key={change.importId} change={change} onUndo={transfer.undo} />}
       </Group>
     </>
   );
-
-  function body() {
-    if (action.busy) return <Progress onCancel={() => running.current?.abort()} />;
-    if (!stage) return start;
-    if ("plan" in stage) return <PlanReview plan={stage.plan} onConfirm={execute} onBack={() => setStage(undefined)} />;
-    return "report" in stage ? <ReportView {...stage} onUndo={undo} /> : <UndoneView undone={stage.undone} />;
-  }
 
   return (
     <section className={open ? "zm-card zm-stack" : "zm-stack"} aria-label={t("import.title")}>
       <div className="zm-line">
         <h3>{t("import.title")}</h3>
-        {(!leading || stage) && !action.busy && (
+        {(!leading || transfer.stage) && !running && (
           <span className="zm-end">
             <SmallButton aria-expanded={open} onClick={open ? close : () => setOpened(true)}>
               {t(open ? "close" : "import.open")}
@@ -121,21 +77,30 @@ export function ImportPanel({ status, leading }: { status: Status; leading: bool
           </span>
         )}
       </div>
-      {open && body()}
-      {action.error?.code.endsWith("/cancelled") ? (
-        <Notice>{t("import.cancelled")}</Notice>
-      ) : (
-        <ActionError action={action.error?.code === "import/plan-expired" ? { ...action, retry: scan } : action} />
-      )}
-      {askingToShare && (
-        <Dialog
-          title={t("share.title")}
-          description={t("share.explain")}
-          confirm={t("share.confirm")}
-          onConfirm={share}
-          onClose={() => setAskingToShare(false)}
-        />
+      {open && transfer.idle && form}
+      <TransferView transfer={transfer} onRetry={scan} />
+      {latest && !latest.finished && (
+        <Notice warn action={<UndoButton key={latest.importId} importId={latest.importId} onUndo={transfer.undo} />}>
+          {t("import.unfinished", { kind: t(`kind.${latest.kind}`), when: when(t, latest.atMs) })}
+        </Notice>
       )}
     </section>
+  );
+}
+
+function ChangeRow({ change, onUndo }: { change: Change; onUndo(importId: string): void }) {
+  const { t } = usePage();
+  return (
+    <div className="zm-line">
+      <div className="zm-grow">
+        <div className="zm-line">
+          <Tag>{t(`kind.${change.kind}`)}</Tag>
+          {!change.finished && <Tag tone="warning">{t("import.unfinished.tag")}</Tag>}
+          {when(t, change.atMs)} · {counted(t, "files", change.fileCount)}
+        </div>
+        <p className="zm-hint">{change.sourceRoot}</p>
+      </div>
+      <UndoButton importId={change.importId} onUndo={onUndo} />
+    </div>
   );
 }

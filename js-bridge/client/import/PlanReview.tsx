@@ -1,44 +1,62 @@
 import { Checkbox, Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
-import type { Choice, Plan, Resolution } from "../contract";
+import type { Choice, PlanAction, Resolution } from "../contract";
 import { usePage } from "../host";
+import { useNames } from "../store";
 import { SmallButton } from "../ui/controls";
-import { fileLabel } from "../ui/format";
 import { Group } from "../ui/Group";
 import { Notice } from "../ui/states";
-import { ConflictRow } from "./ConflictRow";
+import { ConflictRow, sides } from "./ConflictRow";
 import { Figures, SourceNotes } from "./outcomes";
+import type { Plan } from "./transfer";
 
 interface Props {
   plan: Plan;
-  onConfirm(plan: Plan, resolutions: Resolution[]): void;
+  onConfirm(resolutions: Resolution[]): void;
   onBack(): void;
 }
 
 export function PlanReview({ plan, onConfirm, onBack }: Props) {
   const { t } = usePage();
+  const { projectName, fileName } = useNames();
   const [choices, setChoices] = useState<Record<string, Choice>>({});
   const [compared, compare] = useState<string>();
   const files = plan.projects.flatMap(({ key, files }) =>
     files.map((file) => ({ ...file, key, id: `${key}/${file.name}` })),
   );
-  const conflicts = files.filter(({ action }) => action === "conflict");
-  const deleted = files.filter(({ action }) => action === "skip-deleted");
-  const choose = (chosen: typeof files, choice: Choice) =>
+  type Files = typeof files;
+  const withAction = (wanted: PlanAction) => files.filter(({ action }) => action === wanted);
+  const conflicts = withAction("conflict");
+  const deleted = withAction("skip-deleted");
+  const choiceOf = (file: Files[number]) => choices[file.id] ?? file.choice ?? "ours";
+  const choose = (chosen: Files, choice: Choice) =>
     setChoices({ ...choices, ...Object.fromEntries(chosen.map(({ id }) => [id, choice])) });
-  const keepEveryText = (chosen: typeof files) =>
+  const keepEveryText = (chosen: Files) =>
     setChoices({ ...choices, ...Object.fromEntries(chosen.map((file) => [file.id, file.choices.at(-1) ?? "ours"])) });
-  const resolutions = files.flatMap(({ id, key, name }) => {
-    const choice = choices[id] ?? "ours";
-    return choice === "ours" ? [] : [{ key, name, choice }];
-  });
-  const { totals } = plan;
-  const hasWork = totals.copyProjects + totals.copyFiles + totals.mergeIndexes + resolutions.length > 0;
+  const resolutions = files
+    .filter((file) => choiceOf(file) !== (file.choice ?? "ours"))
+    .map((file) => ({ key: file.key, name: file.name, choice: choiceOf(file) }));
+  const { kind, totals } = plan;
+  const changes =
+    totals.copyProjects + totals.copyFiles + totals.mergeIndexes + totals.replaceFiles + totals.removeFiles;
+  // A kept conflict is work, since the choice is remembered. So is a share or an attach with nothing to copy.
+  const hasWork = changes + conflicts.length + resolutions.length > 0 || (kind !== "import" && !plan.sameStore);
   const nothing = plan.sameStore ? "import.same" : plan.sourceExists ? "import.upToDate" : "import.absent";
+  const whose = sides(t, kind);
 
+  const row = (file: Files[number]) => (
+    <ConflictRow
+      plan={plan}
+      file={file}
+      choice={choiceOf(file)}
+      compared={compared === file.id}
+      onChoose={(choice) => choose([file], choice)}
+      onCompare={() => compare(compared === file.id ? undefined : file.id)}
+    />
+  );
   return (
     <>
-      <p className="zm-hint">{t("import.from", { path: plan.sourceRoot })}</p>
+      <p className="zm-hint">{t(`plan.${kind}`, { source: plan.sourceRoot, target: plan.targetRoot })}</p>
       {totals.projects > 0 && (
         <Figures
           figures={{
@@ -50,7 +68,7 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
           }}
         />
       )}
-      {!hasWork && !conflicts.length && <Notice>{t(nothing)}</Notice>}
+      {!hasWork && <Notice>{t(nothing)}</Notice>}
       <Group
         open
         title={t("total.conflicts")}
@@ -63,16 +81,16 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
           )
         }
       >
-        {(file) => (
-          <ConflictRow
-            planId={plan.planId}
-            file={file}
-            choice={choices[file.id] ?? "ours"}
-            compared={compared === file.id}
-            onChoose={(choice) => choose([file], choice)}
-            onCompare={() => compare(compared === file.id ? undefined : file.id)}
-          />
-        )}
+        {row}
+      </Group>
+      <Group open title={t("plan.replace", whose)} items={withAction("replace")}>
+        {row}
+      </Group>
+      <Group open warn title={t("plan.remove")} items={withAction("remove")}>
+        {row}
+      </Group>
+      <Group title={t("plan.kept")} items={withAction("skip-kept")}>
+        {row}
       </Group>
       <Group
         open
@@ -86,8 +104,8 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
       >
         {(file) => (
           <Checkbox
-            label={t("import.bringBack", { name: fileLabel(file) })}
-            checked={(choices[file.id] ?? "ours") !== "ours"}
+            label={t("import.bringBack", { name: fileName(file) })}
+            checked={choiceOf(file) !== "ours"}
             onChange={(on) => (on ? keepEveryText([file]) : choose([file], "ours"))}
           />
         )}
@@ -95,7 +113,7 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
       <Group open title={t("import.overLimit")} items={plan.projects.filter(({ indexOverLimit }) => indexOverLimit)}>
         {({ key, indexOverLimit }) =>
           t("import.overLimit.row", {
-            name: fileLabel({ key, name: "MEMORY.md" }),
+            name: fileName({ key, name: "MEMORY.md" }),
             lines: indexOverLimit?.lines ?? 0,
             loaded: indexOverLimit?.loadedLines ?? 0,
           })
@@ -105,7 +123,7 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
       <Group title={t("projects.title")} items={plan.projects}>
         {(project) => (
           <div className="zm-line">
-            <span className="zm-clip">{project.key}</span>
+            <span title={project.key}>{projectName(project.key)}</span>
             {!project.exists && <Tag tone="info">{t("import.new")}</Tag>}
             <span className="zm-hint zm-end">
               {t("import.project", { copy: project.copyCount, merge: project.mergeCount, skip: project.skipCount })}
@@ -115,8 +133,8 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
       </Group>
       <div className="zm-line zm-end">
         <SmallButton onClick={onBack}>{t("back")}</SmallButton>
-        <SmallButton primary disabled={!hasWork} onClick={() => onConfirm(plan, resolutions)}>
-          {t("import.do")}
+        <SmallButton primary disabled={!hasWork} onClick={() => onConfirm(resolutions)}>
+          {t(`${kind}.confirm`)}
         </SmallButton>
       </div>
     </>

@@ -1,32 +1,25 @@
-import { useEffect, useState } from "react";
+import { useState } from "react";
+import { usePolling } from "../hooks";
 import { type Result, settle, usePage } from "../host";
 import { SmallButton } from "../ui/controls";
 
 const POLL_MS = 150;
 
-export function Progress({ onCancel }: { onCancel(): void }) {
+/** The worker answers this during an import, when every other call of the page has to wait. */
+export function Progress({ waiting = "working", onCancel }: { waiting?: "working" | "loading"; onCancel?(): void }) {
   const { t, memory } = usePage();
   const [progress, setProgress] = useState<Result<"importProgress">>();
-  useEffect(() => {
-    let watching = true;
-    (async () => {
-      while (watching) {
-        const reply = await settle(() => memory.importProgress({}));
-        if (reply.ok && reply.value.running) setProgress(reply.value);
-        await new Promise((resume) => setTimeout(resume, POLL_MS));
-      }
-    })();
-    return () => {
-      watching = false;
-    };
-  }, [memory]);
+  usePolling(POLL_MS, async () => {
+    const reply = await settle(() => memory.importProgress({}));
+    if (reply.ok && reply.value.running) setProgress(reply.value);
+  });
   return (
-    <div className="zm-line">
+    <div className="zm-line" role="status">
       <label className="zm-grow zm-hint">
-        {progress ? t("import.progress", { done: progress.done, total: progress.total }) : t("working")}
+        {progress ? t("import.progress", { done: progress.done, total: progress.total }) : t(waiting)}
         <progress value={progress?.done} max={progress?.total} />
       </label>
-      <SmallButton onClick={onCancel}>{t("cancel")}</SmallButton>
+      {onCancel && <SmallButton onClick={onCancel}>{t("cancel")}</SmallButton>}
     </div>
   );
 }

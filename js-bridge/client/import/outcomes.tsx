@@ -2,10 +2,12 @@
 
 import type { Report } from "../contract";
 import { type Result, type Translate, usePage } from "../host";
-import { SmallButton } from "../ui/controls";
-import { fileLabel } from "../ui/format";
+import { useNames } from "../store";
 import { Group } from "../ui/Group";
-import { Notice } from "../ui/states";
+import { Detail, Notice } from "../ui/states";
+import { sides } from "./ConflictRow";
+import type { Plan } from "./transfer";
+import { UndoButton } from "./UndoButton";
 
 type Key = Parameters<Translate>[0];
 
@@ -25,15 +27,16 @@ export function Figures({ figures }: { figures: Partial<Record<Key, number>> }) 
 
 export function SourceNotes({ notes }: { notes: Pick<Report, "warnings" | "leftOut"> }) {
   const { t } = usePage();
+  const { fileName } = useNames();
   return (
     <>
       <Group open title={t("import.leftOut")} items={notes.leftOut}>
-        {(file) => `${fileLabel(file)} · ${t(`leftOut.${file.reason}`)}`}
+        {(file) => `${fileName(file)} · ${t(`leftOut.${file.reason}`)}`}
       </Group>
       <Group open={notes.warnings.length <= 3} title={t("import.references")} items={notes.warnings}>
         {(warning) => (
           <>
-            <div>{`${fileLabel(warning)}:${warning.line}`}</div>
+            <div>{`${fileName(warning)}:${warning.line}`}</div>
             <code>{warning.snippet}</code>
             <p className="zm-hint">{t(`reference.${warning.kind}`)}</p>
           </>
@@ -45,22 +48,21 @@ export function SourceNotes({ notes }: { notes: Pick<Report, "warnings" | "leftO
 
 export function ReportView({
   report,
-  adopted,
+  kind,
   onUndo,
 }: {
   report: Report;
-  adopted?: boolean;
+  kind: Plan["kind"];
   onUndo(importId: string): void;
 }) {
   const { t } = usePage();
+  const { fileName } = useNames();
   const { importId, errors } = report;
+  const whose = sides(t, kind);
   return (
     <>
-      <Notice
-        warn={errors.length > 0}
-        action={importId && <SmallButton onClick={() => onUndo(importId)}>{t("undo")}</SmallButton>}
-      >
-        {t(errors.length ? "import.partly" : adopted ? "share.done" : "import.done")}
+      <Notice warn={errors.length > 0} action={importId && <UndoButton importId={importId} onUndo={onUndo} />}>
+        {t(errors.length ? "import.partly" : `${kind}.done`)}
       </Notice>
       <Figures
         figures={{
@@ -72,13 +74,19 @@ export function ReportView({
         }}
       />
       <Group open title={t("import.errors")} items={errors}>
-        {(error) => error}
+        {(error) => <Detail message={error} />}
       </Group>
-      <Group open title={t("import.keptOurs")} items={report.conflicts}>
-        {fileLabel}
+      <Group open title={t("import.keptOurs", whose)} items={report.conflicts}>
+        {fileName}
       </Group>
-      <Group open title={t("import.savedTheirs")} items={report.resolved}>
-        {({ key, savedAs }) => fileLabel({ key, name: savedAs })}
+      <Group open title={t("import.savedTheirs", whose)} items={report.resolved}>
+        {({ key, savedAs }) => fileName({ key, name: savedAs })}
+      </Group>
+      <Group open title={t("import.replaced")} items={report.replaced}>
+        {fileName}
+      </Group>
+      <Group open title={t("import.removed")} items={report.removed}>
+        {fileName}
       </Group>
       <SourceNotes notes={report} />
       {report.backupsDir && <p className="zm-hint">{t("import.backups", { path: report.backupsDir })}</p>}
@@ -88,17 +96,21 @@ export function ReportView({
 
 export function UndoneView({ undone }: { undone: Result<"undoImport"> }) {
   const { t } = usePage();
+  const { fileName } = useNames();
   return (
     <>
       <Notice warn={undone.errors.length > 0}>
-        {t("import.undone", { restored: undone.restored.length, removed: undone.removed.length })}
+        {t(undone.errors.length ? "undo.partly" : "import.undone", {
+          restored: undone.restored.length,
+          removed: undone.removed.length,
+        })}
       </Notice>
       {undone.memoryRoot && <Notice warn>{t("share.undone")}</Notice>}
       <Group open title={t("import.errors")} items={undone.errors}>
-        {(error) => error}
+        {(error) => <Detail message={error} />}
       </Group>
       <Group open title={t("import.leftAlone")} items={undone.leftAlone}>
-        {fileLabel}
+        {fileName}
       </Group>
     </>
   );

@@ -1,65 +1,65 @@
-import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
-import type { Finding } from "../contract";
 import { useAction, useQuery } from "../hooks";
-import { type Reply, type Result, usePage } from "../host";
+import { type Result, usePage } from "../host";
+import { UndoneView } from "../import/outcomes";
+import { UndoButton } from "../import/UndoButton";
+import { useStore } from "../store";
 import { SmallButton } from "../ui/controls";
 import { Group } from "../ui/Group";
-import { ActionError, ErrorCard, UndoNotice } from "../ui/states";
+import { ActionError, ErrorCard, Notice } from "../ui/states";
+import { FindingRow, findingText } from "./FindingRow";
+import type { Open } from "./selection";
 
-export function Findings({ project: key, onOpen }: { project: string; onOpen(name: string): void }) {
+type Outcome = { repair: Result<"doctor"> } | { undone: Result<"undoImport"> };
+
+export function Findings({ project: key, onOpen }: { project: string; onOpen: Open }) {
   const { t, memory, refresh } = usePage();
+  const { root } = useStore();
   const checked = useQuery("doctor", { key });
-  const [repair, setRepair] = useState<Result<"doctor">>();
+  const [outcome, setOutcome] = useState<Outcome>();
   const action = useAction();
   const findings = checked.value?.findings ?? [];
-  const fixable = findings.filter((finding) => finding.fixable).length;
+  const only = findings.filter(({ fixable }) => fixable).map(({ id }) => id);
 
-  async function undo(): Promise<Reply<unknown>> {
-    for (const { name, revision } of repair?.revisions ?? []) {
-      const reply = await (revision ? memory.restore({ key, revision }) : memory.deleteMemory({ key, name }));
-      if (!reply.ok) return reply;
-    }
-    return { ok: true, value: null };
-  }
-
-  const fix = fixable > 0 && (
-    <SmallButton disabled={action.busy} onClick={() => action.run(() => memory.doctor({ key, fix: true }), setRepair)}>
-      {t("doctor.fix", { n: fixable })}
+  const repair = () =>
+    action.run(
+      () => memory.doctor({ key, fix: true, only, expectedRoot: root }),
+      (repair) => setOutcome({ repair }),
+    );
+  const undo = (importId: string) =>
+    action.run(
+      () => memory.undoImport({ importId }),
+      (undone) => setOutcome({ undone }),
+    );
+  const fix = only.length > 0 && (
+    <SmallButton disabled={action.busy} onClick={repair}>
+      {t("doctor.fix", { n: only.length })}
     </SmallButton>
   );
   return (
     <>
       {checked.error && <ErrorCard error={checked.error} onRetry={refresh} />}
       <Group warn title={t("doctor.title")} items={findings} intro={fix}>
-        {(finding) => <FindingRow finding={finding} onOpen={onOpen} />}
+        {(finding) => <FindingRow key={finding.id} finding={finding} onOpen={onOpen} />}
       </Group>
-      {repair && (
-        <UndoNotice busy={action.busy} onUndo={() => action.run(undo, () => setRepair(undefined))}>
-          {t("doctor.fixed", { n: repair.fixed.length })}
-        </UndoNotice>
-      )}
+      {outcome &&
+        ("repair" in outcome ? <Repaired {...outcome.repair} onUndo={undo} /> : <UndoneView undone={outcome.undone} />)}
       <ActionError action={action} />
     </>
   );
 }
 
-function FindingRow({ finding, onOpen }: { finding: Finding; onOpen(name: string): void }) {
+function Repaired(props: Result<"doctor"> & { onUndo(importId: string): void }) {
   const { t } = usePage();
-  const { kind, name, line = 0, target = "", reference } = finding;
-  // For these kinds only the worker's own words hold the cause.
-  const cause = ["invalid-frontmatter", "unreadable"].includes(kind) && finding.message;
+  const { fixed, missed = [], importId, onUndo } = props;
   return (
     <>
-      <div className="zm-line">
-        <button type="button" className="zm-link zm-clip" onClick={() => onOpen(name)}>
-          {line ? `${name}:${line}` : name}
-        </button>
-        {finding.fixable && <Tag tone="info">{t("doctor.fixable")}</Tag>}
-      </div>
-      <p className="zm-hint">
-        {t(`finding.${kind}`, { target })} {reference && t(`reference.${reference}`)} {cause}
-      </p>
+      <Notice action={importId && <UndoButton importId={importId} onUndo={onUndo} />}>
+        {t("doctor.fixed", { n: fixed.length })} {missed.length > 0 && t("doctor.missed", { n: missed.length })}
+      </Notice>
+      <Group open title={t("doctor.repaired")} items={fixed}>
+        {(finding) => `${finding.name} · ${findingText(t, finding)}`}
+      </Group>
     </>
   );
 }

@@ -4,15 +4,12 @@ import type { Project } from "../contract";
 import { FileRow } from "../files/FileRow";
 import { useQuery, useSettled } from "../hooks";
 import { usePage } from "../host";
+import { useNames } from "../store";
 import { SearchBox } from "../ui/controls";
-import { counted, projectName, size, when } from "../ui/format";
+import { counted, size, when } from "../ui/format";
 import { List, Row } from "../ui/List";
 import { Loaded } from "../ui/states";
-
-export interface Selection {
-  key: string;
-  name?: string;
-}
+import type { Selection } from "./selection";
 
 interface Props {
   projects: Project[];
@@ -25,7 +22,7 @@ export function ProjectList({ projects, selection, onSelect }: Props) {
   const [typed, setTyped] = useState("");
   const query = useSettled(typed.trim());
   const wanted = query.toLowerCase();
-  const named = projects.filter(({ slug, workspace }) => `${slug}\n${workspace ?? ""}`.toLowerCase().includes(wanted));
+  const named = projects.filter(({ key, workspace }) => `${key}\n${workspace ?? ""}`.toLowerCase().includes(wanted));
   return (
     <section className="zm-stack" aria-label={t("projects.title")}>
       <div className="zm-line">
@@ -38,24 +35,31 @@ export function ProjectList({ projects, selection, onSelect }: Props) {
           label={t("projects.title")}
           items={named}
           rows={query ? 2.5 : 4.5}
+          query={query}
+          visit={selection?.key}
           isSelected={({ key }) => key === selection?.key}
           onSelect={({ key }) => onSelect({ key })}
         >
           {(project) => <ProjectRow project={project} />}
         </List>
       )}
-      {query && <Matches query={query} projects={projects} selection={selection} onSelect={onSelect} />}
+      {query && <Matches query={query} underMatch={named.length > 0} selection={selection} onSelect={onSelect} />}
     </section>
   );
 }
 
 function ProjectRow({ project }: { project: Project }) {
   const { t } = usePage();
+  const { projectName } = useNames();
   const tags = (
     <>
-      <Tag tone={project.indexPresent ? "neutral" : "outline"}>
-        {t(project.indexPresent ? "projects.indexed" : "projects.noIndex")}
-      </Tag>
+      {project.unreadable ? (
+        <Tag tone="danger">{t("projects.unreadable.tag")}</Tag>
+      ) : (
+        <Tag tone={project.indexPresent ? "neutral" : "outline"}>
+          {t(project.indexPresent ? "projects.indexed" : "projects.noIndex")}
+        </Tag>
+      )}
       {project.attachedTo ? (
         <Tag>{t("projects.attached")}</Tag>
       ) : (
@@ -65,7 +69,7 @@ function ProjectRow({ project }: { project: Project }) {
   );
   return (
     <Row
-      title={projectName(project)}
+      title={projectName(project.key)}
       tags={tags}
       figure={`${counted(t, "files", project.memoryCount)} · ${size(project.totalBytes)}`}
       detail={<span title={project.workspace}>{project.workspace ?? project.key}</span>}
@@ -74,10 +78,16 @@ function ProjectRow({ project }: { project: Project }) {
   );
 }
 
-function Matches({ query, projects, selection, onSelect }: Props & { query: string }) {
+interface MatchesProps extends Omit<Props, "projects"> {
+  query: string;
+  /** A project's own name matches, in the list above. */
+  underMatch: boolean;
+}
+
+function Matches({ query, underMatch, selection, onSelect }: MatchesProps) {
   const { t } = usePage();
   const found = useQuery("searchAll", { query, limit: 200 });
-  const labels = new Map(projects.map((project) => [project.key, projectName(project)]));
+  const { projectName } = useNames();
   return (
     <Loaded query={found}>
       {({ total, files, unsearched }) => (
@@ -85,17 +95,18 @@ function Matches({ query, projects, selection, onSelect }: Props & { query: stri
           <List
             label={t("projects.matches")}
             items={files}
+            query={query}
             isSelected={({ key, name }) => key === selection?.key && name === selection.name}
-            onSelect={({ key, name }) => onSelect({ key, name })}
+            onSelect={({ key, name }) => onSelect({ key, name, match: query })}
           >
-            {(file) => <FileRow file={file} query={query} project={labels.get(file.key)} />}
+            {(file) => <FileRow file={file} query={query} project={projectName(file.key)} />}
           </List>
           <p className={total ? "zm-hint" : "zm-empty"} role="status">
             {total > files.length
               ? t("search.cut", { shown: files.length, total })
               : total
                 ? counted(t, "files", total)
-                : t("search.none")}
+                : t(underMatch ? "search.noFiles" : "search.none")}
             {unsearched && ` ${t("search.unsearched", { n: unsearched.length })}`}
           </p>
         </>

@@ -1,53 +1,60 @@
-import { useState } from "react";
 import type { Project } from "../contract";
 import { Files } from "../files/Files";
 import { History } from "../files/History";
 import { usePage } from "../host";
-import { Tabs } from "../ui/controls";
-import { projectName } from "../ui/format";
-import { Notice } from "../ui/states";
+import { useTransfer } from "../import/transfer";
+import { useNames } from "../store";
+import { reveal, Tabs, useTab } from "../ui/controls";
+import { Detail, Notice } from "../ui/states";
 import { Attach } from "./Attach";
 import { Findings } from "./Findings";
-import type { Selection } from "./ProjectList";
+import type { Open, Selection } from "./selection";
 
 interface Props {
   project: Project;
-  name?: string;
+  selection: Selection;
   onSelect(selection: Selection): void;
 }
 
-export function ProjectPanel({ project, name, onSelect }: Props) {
+export function ProjectPanel({ project, selection, onSelect }: Props) {
   const { t } = usePage();
-  const [tab, setTab] = useState<"files" | "history" | "move">("files");
-  const open = (name?: string) => {
-    setTab("files");
-    onSelect({ key: project.key, name });
-  };
+  const { key } = project;
+  const title = useNames().projectName(key);
+  const [tab, setTab] = useTab<"files" | "history" | "move">("files", selection);
+  const attaching = useTransfer(`attach:${key}`);
+  const open: Open = (file) => onSelect({ key, ...file });
   const lost = project.workspaceMissing && !project.attachedTo;
   return (
-    <section className="zm-stack zm-project" aria-label={projectName(project)}>
-      <div className="zm-line">
-        <h3 className="zm-clip">{projectName(project)}</h3>
+    <section className="zm-stack zm-project" aria-label={title}>
+      <div ref={reveal} className="zm-line">
+        <h3>{title}</h3>
         <span className="zm-end">
           <Tabs
-            label={projectName(project)}
+            label={title}
             value={tab}
             options={{ files: t("files.title"), history: t("history.title"), move: t("attach.tab") }}
             onChange={setTab}
           />
         </span>
       </div>
-      {project.unreadable && <Notice warn>{t("projects.unreadable", { reason: project.unreadable })}</Notice>}
-      {(lost || tab === "move") && <Attach project={project} onAttached={(key) => onSelect({ key })} />}
+      {project.unreadable && (
+        <Notice warn>
+          {t("projects.unreadable")}
+          <Detail message={project.unreadable} />
+        </Notice>
+      )}
+      {(lost || tab === "move" || !attaching.idle) && (
+        <Attach project={project} transfer={attaching} onOpenProject={(key) => onSelect({ key })} />
+      )}
       {tab === "files" && (
         <Files
-          project={project.key}
-          name={name}
+          selection={selection}
+          unreadable={Boolean(project.unreadable)}
           onOpen={open}
-          findings={<Findings project={project.key} onOpen={open} />}
+          findings={<Findings project={key} onOpen={open} />}
         />
       )}
-      {tab === "history" && <History project={project.key} onRestored={open} />}
+      {tab === "history" && <History project={key} onRestored={({ name }) => open({ name })} />}
     </section>
   );
 }

@@ -43,6 +43,7 @@ export function RootSetting({ status }: { status?: Status }) {
         label={t("root.title")}
         value={draft ?? status?.memoryRoot ?? ""}
         readOnly={pinned}
+        start={status?.memoryRoot}
         onChange={setDraft}
         onSubmit={() => changed && save(draft)}
       >
@@ -53,7 +54,7 @@ export function RootSetting({ status }: { status?: Status }) {
         )}
       </FolderField>
       {(pinned || changed) && <p className="zm-hint">{t(pinned ? "root.pinned" : "root.notMoved")}</p>}
-      <ActionError action={saving} />
+      <ActionError action={saving} onRetry={changed ? () => save(draft) : undefined} />
       <ActionError action={opening} />
     </section>
   );

@@ -1,4 +1,5 @@
 import { usePage } from "../host";
+import { reveal } from "./controls";
 
 export function Diff({ diff }: { diff: string }) {
   const { t } = usePage();
@@ -15,5 +16,3 @@ export function Diff({ diff }: { diff: string }) {
     </figure>
   );
 }
-
-const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });

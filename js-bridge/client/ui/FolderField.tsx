@@ -1,32 +1,35 @@
-/** A path box with Browse…: the system's chooser, or a folder list in the page where dsh has none. */
+/** A path box with Browse…: the system's chooser, or a folder list in the page where that is absent or fails. */
 
 import { Input } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
-import { useAction, useLoad } from "../hooks";
-import { usePage } from "../host";
+import { useQuery } from "../hooks";
+import { settle, usePage } from "../host";
 import { Dialog, SmallButton } from "./controls";
 import { List } from "./List";
-import { ActionError, Loaded } from "./states";
+import { Loaded } from "./states";
 
 interface Props {
   label: string;
   value: string;
   placeholder?: string;
+  /** Where Browse starts while the box is empty. */
+  start?: string;
   readOnly?: boolean;
   children?: ReactNode;
   onChange(path: string): void;
   onSubmit(): void;
 }
 
-export function FolderField({ label, value, placeholder, readOnly, children, onChange, onSubmit }: Props) {
+export function FolderField({ label, value, placeholder, start, readOnly, children, onChange, onSubmit }: Props) {
   const { t, picker } = usePage();
-  const picking = useAction(false);
+  const [picking, setPicking] = useState(false);
   const [listing, setListing] = useState(false);
   const pick = async () => {
-    const reply = await picker()?.pick();
-    if (reply && (reply.ok || reply.error.code !== "directory-picker/unavailable")) return reply;
-    setListing(true);
-    return { ok: true as const, value: null };
+    setPicking(true);
+    const reply = await settle(() => picker()?.pick());
+    setPicking(false);
+    if (!reply.ok) setListing(true);
+    else if (reply.value) onChange(reply.value);
   };
   return (
     <>
@@ -42,27 +45,23 @@ export function FolderField({ label, value, placeholder, readOnly, children, onC
           onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && onSubmit()}
         />
         {!readOnly && (
-          <SmallButton
-            aria-busy={picking.busy}
-            onClick={() => picking.busy || picking.run(pick, (path) => path && onChange(path))}
-          >
+          <SmallButton aria-busy={picking} onClick={() => picking || pick()}>
             {t("browse")}
           </SmallButton>
         )}
         {children}
       </div>
-      <ActionError action={picking} />
-      {listing && <FolderDialog onChoose={onChange} onClose={() => setListing(false)} />}
+      {listing && <FolderDialog start={value.trim() || start} onChoose={onChange} onClose={() => setListing(false)} />}
     </>
   );
 }
 
-function FolderDialog({ onChoose, onClose }: { onChoose(path: string): void; onClose(): void }) {
-  const { t, picker } = usePage();
+function FolderDialog({ start, onChoose, onClose }: { start?: string; onChoose(path: string): void; onClose(): void }) {
+  const { t } = usePage();
   const [trail, setTrail] = useState<string[]>([]);
   const path = trail.at(-1);
-  const folder = useLoad(path ?? "", () => picker()?.list(path));
-  const parent = folder.error ? undefined : folder.value?.crumbs.at(-2)?.path;
+  const folder = useQuery("listFolders", { path: path ?? start ?? "" });
+  const parent = folder.value?.parent;
   return (
     <Dialog
       title={t("browse.title")}
@@ -73,6 +72,7 @@ function FolderDialog({ onChoose, onClose }: { onChoose(path: string): void; onC
     >
       <div className="zm-line">
         <SmallButton
+          data-repeats
           disabled={!(parent || (folder.error && path))}
           onClick={() => setTrail(parent ? [...trail, parent] : trail.slice(0, -1))}
         >
@@ -81,12 +81,13 @@ function FolderDialog({ onChoose, onClose }: { onChoose(path: string): void; onC
         <span>{folder.value?.path ?? path}</span>
       </div>
       <Loaded query={folder}>
-        {({ entries, truncated }) => (
+        {({ folders, truncated }) => (
           <>
-            {entries.length === 0 && <p className="zm-empty">{t("browse.empty")}</p>}
+            {folders.length === 0 && <p className="zm-empty">{t("browse.empty")}</p>}
             <List
               label={t("browse.folders")}
-              items={entries}
+              items={folders}
+              query={folder.value?.path}
               rows={7.5}
               rowPx={32}
               onSelect={(entry) => setTrail([...trail, entry.path])}

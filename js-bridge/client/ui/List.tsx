@@ -10,13 +10,18 @@ interface Props<T> {
   /** The height is capped at about this many rows. */
   rows?: number;
   rowPx?: number;
+  /** The list goes back to its top when this changes. */
+  query?: string;
+  /** The selected row is brought into view when this changes. */
+  visit?: unknown;
   isSelected?(item: T): boolean;
   onSelect(item: T): void;
   children(item: T): ReactNode;
 }
 
 /** A scrolling listbox that draws only the rows in view. Arrow keys move, and Enter or Space selects. */
-export function List<T>({ label, items, rows = 4.5, rowPx = ROW_PX, isSelected, onSelect, children }: Props<T>) {
+export function List<T>(props: Props<T>) {
+  const { label, items, rows = 4.5, rowPx = ROW_PX, query, visit, isSelected, onSelect, children } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [cursor, setCursor] = useState(0);
@@ -28,11 +33,20 @@ export function List<T>({ label, items, rows = 4.5, rowPx = ROW_PX, isSelected, 
     estimateSize: () => rowPx,
     overscan: 6,
   });
+  const shown = useRef<{ query?: string; visit?: unknown }>({ query });
   useEffect(() => {
-    if (selected < 0) return;
-    setCursor(selected);
-    virtual.scrollToIndex(selected);
-  }, [selected, virtual]);
+    const moveTo = (row: number) => {
+      setCursor(row);
+      virtual.scrollToIndex(row);
+    };
+    if (shown.current.query !== query) {
+      shown.current = { query, visit };
+      moveTo(0);
+    } else if (shown.current.visit !== visit && selected >= 0) {
+      shown.current.visit = visit;
+      moveTo(selected);
+    }
+  }, [query, visit, selected, virtual]);
 
   function onKeyDown(event: KeyboardEvent) {
     const steps: Record<string, number> = {
@@ -102,11 +116,11 @@ export function Row(props: {
       <div className="zm-line">
         <span className="zm-clip">{props.title}</span>
         {props.tags}
-        <span className="zm-hint zm-end">{props.figure}</span>
+        <span className="zm-hint zm-end zm-aside">{props.figure}</span>
       </div>
       <div className="zm-line zm-hint">
         <span className="zm-clip">{props.detail}</span>
-        <span className="zm-end">{props.note}</span>
+        <span className="zm-end zm-aside">{props.note}</span>
       </div>
     </>
   );

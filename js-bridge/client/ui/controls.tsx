@@ -7,7 +7,7 @@ import {
   Modal,
   SegmentedControl,
 } from "@deepseek-ai/dsh-client-ui-primitives";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { usePage } from "../host";
 
 export function SmallButton({ primary, ...props }: ComponentProps<"button"> & { primary?: boolean }) {
@@ -25,6 +25,12 @@ export function SearchBox({ label, value, onChange }: { label: string; value: st
       maxLength={2000}
       value={value}
       onChange={(event) => onChange(event.target.value)}
+      onKeyDown={(event) => {
+        if (event.key !== "Escape" || !value || event.nativeEvent.isComposing) return;
+        // Otherwise dsh closes its settings.
+        event.preventDefault();
+        onChange("");
+      }}
     />
   );
 }
@@ -37,6 +43,17 @@ export function Tabs<Value extends string>(props: {
 }) {
   const options = (Object.entries(props.options) as [Value, string][]).map(([value, label]) => ({ value, label }));
   return <SegmentedControl {...props} id={useId()} options={options} />;
+}
+
+/** The chosen tab. It is `first` again whenever `visit` changes. */
+export function useTab<Value extends string>(first: Value, visit: unknown): [Value, (tab: Value) => void] {
+  const [chosen, choose] = useState({ tab: first, visit });
+  return [chosen.visit === visit ? chosen.tab : first, (tab) => choose({ tab, visit })];
+}
+
+/** As a `ref`, it scrolls the element into view when it appears. */
+export function reveal(element: Element | null): void {
+  element?.scrollIntoView({ block: "nearest" });
 }
 
 export function Dialog(props: {

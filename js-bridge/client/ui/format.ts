@@ -1,4 +1,3 @@
-import type { Project } from "../contract";
 import type { Translate } from "../host";
 
 export function size(bytes: number): string {
@@ -18,14 +17,4 @@ export function when(t: Translate, ms: number): string {
 
 export function counted(t: Translate, unit: "files" | "matches", n: number): string {
   return t(n === 1 ? `count.${unit}.one` : `count.${unit}`, { n });
-}
-
-export function fileLabel({ key, name }: { key: string; name: string }): string {
-  // Every all-Chinese folder name has the slug `project`, so there only the hash tells them apart.
-  return `${key.replace(/(?<!^project)-[0-9a-f]{16}$/, "")}/${name}`;
-}
-
-/** A slug drops everything but ASCII, so the folder's own name is better once it is known. */
-export function projectName({ slug, workspace }: Project): string {
-  return workspace?.split(/[\\/]/).at(-1) || slug;
 }

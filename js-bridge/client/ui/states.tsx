@@ -4,25 +4,41 @@ import type { ReactNode } from "react";
 import type { Action, Query } from "../hooks";
 import { type Failure, usePage } from "../host";
 import { en } from "../locales/en";
-import { SmallButton } from "./controls";
+import { reveal, SmallButton } from "./controls";
 
-export function ErrorCard({ error, onRetry }: { error: Failure; onRetry(): void }) {
+const isText = (key: string): key is keyof typeof en => key in en;
+
+export function ErrorCard({ error, onRetry, onClose }: { error: Failure; onRetry?(): void; onClose?(): void }) {
   const { t } = usePage();
-  const family = error.code.split("/")[0];
-  const title = [`error.${error.code}`, `error.${family}`].find((key): key is keyof typeof en => key in en);
+  const title = [`error.${error.code}`, `error.${error.code.split("/")[0]}`].find(isText);
+  const cause = [`errno.${error.details?.errno}`, `cause.${error.code}`].find(isText);
+  const handler = onRetry ?? onClose;
   return (
     <div className="zm-notice zm-error" role="alert">
       <div>
         <strong>{t(title ?? "error")}</strong>
-        <p className="zm-hint">{error.message}</p>
+        {cause && <p>{t(cause)}</p>}
+        <Detail message={error.message} />
       </div>
-      <SmallButton onClick={onRetry}>{t("retry")}</SmallButton>
+      <SmallButton onClick={() => handler?.()}>{t(onRetry ? "retry" : "close")}</SmallButton>
     </div>
   );
 }
 
-export function ActionError({ action }: { action: Action }) {
-  return action.error ? <ErrorCard error={action.error} onRetry={action.retry} /> : null;
+/** The worker's own words. They are English, so they only ever follow a text in the page's language. */
+export function Detail({ message }: { message: string }) {
+  const { t } = usePage();
+  return <p className="zm-detail">{t("detail", { message })}</p>;
+}
+
+/** `onRetry` comes from the present render, so it sends what the user has corrected since. */
+export function ActionError({ action, onRetry }: { action: Action; onRetry?(): void }) {
+  if (!action.error) return null;
+  return (
+    <div ref={reveal}>
+      <ErrorCard error={action.error} onRetry={onRetry} onClose={action.clear} />
+    </div>
+  );
 }
 
 export function Loaded<T>({ query, children }: { query: Query<T>; children(value: T): ReactNode }) {
@@ -43,14 +59,4 @@ export function Notice({ warn, action, children }: { warn?: boolean; action?: Re
       {action}
     </div>
   );
-}
-
-export function UndoNotice({ busy, onUndo, children }: { busy: boolean; onUndo(): void; children: ReactNode }) {
-  const { t } = usePage();
-  const undo = (
-    <SmallButton disabled={busy} onClick={onUndo}>
-      {t("undo")}
-    </SmallButton>
-  );
-  return <Notice action={undo}>{children}</Notice>;
 }

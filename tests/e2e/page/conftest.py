@@ -50,14 +50,19 @@ def site(request):
 
 
 @pytest.fixture(params=["en", "zh"])
-def visit(request, browser, site):
+def language(request):
+    return request.param
+
+
+@pytest.fixture
+def visit(request, browser, site, language):
     """Loads dsh in the browser. At the end, there must have been no error and no outside request."""
     servers, pages = [], []
 
     def load(**env):
         if request.node.get_closest_marker("own_dsh"):
             servers.append(start_web(site, **env))
-        pages.append(Page(browser, servers[-1] if servers else request.getfixturevalue("shared_web"), request.param))
+        pages.append(Page(browser, servers[-1] if servers else request.getfixturevalue("shared_web"), language))
         return pages[-1]
 
     yield load

@@ -4,6 +4,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import in_english
 from tests.support.dsh import wait_for
 from tests.support.model import tool
 from tests.support.stores import memory, put
@@ -46,6 +47,7 @@ def test_projects_files_search_preview_and_links(visit, shop, site):
     expect(page.preview).to_contain_text("Staging is shared")
 
 
+@in_english
 def test_a_slow_earlier_answer_never_replaces_a_newer_one(visit, shop):
     page = visit().open()
     page.choose("projects.title", "shop")
@@ -92,6 +94,7 @@ def test_memory_text_stays_text_and_limits_are_explained(visit, site):
     page.state("index-over")
 
 
+@in_english
 def test_a_long_list_is_capped_and_works_by_keyboard(visit, site):
     put(site.folder, {f"n{n:04}.md": memory(f"Fact {n}") for n in range(1500)}, mtime=1000)
     page = visit().open()
@@ -111,6 +114,7 @@ def test_the_page_names_a_dead_worker_and_recovers(visit, shop, site):
     page = visit().open()
     page.choose("projects.title", "shop")
     expect(page.rows("files.title")).to_have_count(5)
+    page.look_away()
     site.use_interpreter("/nonexistent/python", "web")
     page.web.workers()[0].kill()
     page.choose("files.title", "release-day")
@@ -134,9 +138,20 @@ def test_a_disabled_plugin_does_not_block_dshs_ui(visit, site):
     visit().open().sees("error.gateway")
 
 
+@in_english
 @pytest.mark.own_dsh
 def test_dshs_own_changed_files_card_lists_a_memory_write(visit, site):
     page = visit()
     page.web.turn(page.web.session, tool("write", file_path=str(site.folder / "day.md"), content=memory("Tuesdays")))
     page.tab.get_by_text("A title").first.click()
     expect(page.tab.get_by_role("button", name=f"{site.key}/memory/day.md")).to_contain_text("day.md")
+
+
+@in_english
+@pytest.mark.own_dsh
+def test_the_memory_command_answers_in_a_new_session(visit, shop):
+    page = visit()
+    page.tab.get_by_role("textbox").last.click()
+    page.tab.keyboard.type("/memory Stripe")
+    page.tab.keyboard.press("Enter")
+    expect(page.tab.get_by_text("retry-budget.md")).to_be_visible()

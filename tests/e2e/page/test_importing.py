@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import in_english
 from tests.support.stores import folder_of, memory, put, tree
 
 
@@ -30,55 +31,104 @@ def test_scan_review_choose_import_and_undo(visit, shop, site, zcode):
     page.button("import.compare").last.click()
     page.sees("import.overLimit.row", name="shop/MEMORY.md", lines=204, loaded=200)
     page.role("tab", "choice.both", page.section.get_by_role("tablist", name="release-day.md")).click()
-    page.button("import.do").scroll_into_view_if_needed()
+    page.button("import.confirm").scroll_into_view_if_needed()
     page.state("plan")
     assert tree(site.root / "projects") == before
 
-    page.button("import.do").click()
+    page.button("import.confirm").click()
     page.sees("import.done")
-    expect(page.role("list", "import.savedTheirs")).to_have_text("shop/release-day.zcode.md")
+    expect(page.role("list", "import.savedTheirs", theirs=page.t("side.import.theirs"))).to_have_text(
+        "shop/release-day.zcode.md"
+    )
     expect(page.rows("projects.title")).to_have_count(4)
     page.state("report")
     put(shop, {"skills.md": "Edited."})
-    page.button("undo").click()
+    page.undo()
     expect(page.role("list", "import.leftAlone")).to_have_text("shop/skills.md")
     page.state("undone")
     assert tree(site.root / "projects") == before | {f"{site.key}/memory/skills.md": b"Edited."}
 
 
+@in_english
 def test_an_empty_store_leads_with_the_import_which_shows_progress_and_can_be_stopped(visit, site, zcode):
     put(folder_of(zcode), {f"n{n}.md": "x" for n in range(8000)})
     page = visit().open()
     page.sees("import.found")
     page.state("leading")
     page.button("import.scan").click()
-    page.button("import.do").click()
+    page.button("import.confirm").click()
     expect(page.section.get_by_role("progressbar")).to_have_attribute("max", "8000")
     page.state("progress")
     page.button("cancel").click()
     page.sees("import.cancelled")
-    page.section.locator("summary", has_text=page.t("import.earlier")).click()
+    expect(page.section).to_contain_text("did not finish")
     assert 0 < len(list(site.root.rglob("*.md"))) < 8000
     page.state("cancelled")
-    page.button("undo").click()
+
+    page.button("import.scan").click()
+    page.button("import.confirm").click()
+    expect(page.section).to_contain_text("Copying")
+    page.tab.get_by_role("button", name="General").click()
+    page.button("title", page.tab).click()
+    expect(page.section).to_contain_text("Copying")
+    page.reload()
+    expect(page.section).to_contain_text("did not finish")
+    for _ in range(2):
+        page.undo()
+        expect(page.section).to_contain_text("Undone.")
+        page.button("close").click()
     page.sees("projects.empty")
 
 
 def test_an_absent_source_a_bad_one_and_sharing_instead(visit, shop, site, zcode):
     page = visit().open()
     page.button("import.open").click()
-    page.button("import.scan").click()
-    page.sees("import.absent")
-    page.button("back").click()
     page.role("textbox", "import.source").fill("zcode")
     page.button("import.scan").click()
-    page.sees("error.import")
-
-    put(folder_of(zcode), {"a.md": "a"})
+    page.sees("cause.import/relative")
     page.role("textbox", "import.source").fill("")
+    page.button("retry").click()
+    page.sees("import.absent")
+    page.button("back").click()
+
+    before = tree(put(folder_of(zcode, site.key), {"dashboards.md": memory("Datadog")}))
     page.button("share.do").click()
+    page.button("import.compare").click()
+    page.sees("import.legend", ours=page.t("side.import.theirs"), theirs=page.t("side.import.ours"))
+    expect(page.role("figure", "history.diff")).to_contain_text("-description: Datadog")
     page.state("share")
-    page.confirm("share.title", "share.confirm")
+    assert tree(folder_of(zcode, site.key)) == before
+    page.role("tab", "choice.theirs", theirs=page.t("side.import.ours")).click()
+    page.button("share.confirm").click()
     page.sees("share.done")
     expect(page.role("textbox", "root.title")).to_have_value(str(zcode))
-    assert tree(folder_of(zcode, site.key)) == tree(shop)
+    assert (folder_of(zcode, site.key) / "dashboards.md").read_bytes() == (shop / "dashboards.md").read_bytes()
+
+    page.reload().button("import.open").click()
+    page.unfold("import.earlier")
+    expect(page.role("list", "import.earlier")).to_contain_text(page.t("kind.share"))
+    page.button("undo").click()
+    page.state("undo-share")
+    page.confirm("undo.title", "undo")
+    expect(page.role("textbox", "root.title")).to_have_value(str(site.root))
+    assert tree(folder_of(zcode, site.key)) == before
+
+
+@in_english
+def test_compare_says_what_differs_and_keeping_ours_is_remembered(visit, site, zcode):
+    put(site.folder, {"Case.md": "Ours.\n", "ends.md": "Same.\n", "logo.png": b"\x89PNG\0\1"})
+    put(folder_of(zcode, site.key), {"case.md": "Theirs.\n", "ends.md": "Same.\r\n", "logo.png": b"\x89PNG\0\2"})
+    page = visit().open()
+    page.button("import.open").click()
+    page.button("import.scan").click()
+    verdicts = {"case.md": "-Ours.+Theirs.", "ends.md": page.t("difference.form"), "logo": page.t("difference.binary")}
+    for name, verdict in verdicts.items():
+        row = page.role("list", "total.conflicts").get_by_role("listitem").filter(has_text=name)
+        page.button("import.compare", row).click()
+        expect(row).to_contain_text(verdict)
+    page.button("import.confirm").click()
+    page.sees("import.done")
+    page.button("close").click()
+    page.button("import.open").click()
+    page.button("import.scan").click()
+    page.sees("import.upToDate")

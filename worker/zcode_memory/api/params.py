@@ -56,6 +56,10 @@ class ListFilesParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     details: bool = False
 
 
+class ListFoldersParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    path: str
+
+
 class ListImportsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     all: bool = False
 

@@ -123,6 +123,18 @@ class ListFilesResult(TypedDict):
     files: list[File]
 
 
+class ListFoldersResultFolder(TypedDict):
+    name: str
+    path: str
+
+
+class ListFoldersResult(TypedDict):
+    path: str
+    parent: str | None
+    folders: list[ListFoldersResultFolder]
+    truncated: bool
+
+
 class ListImportsResultImport(TypedDict):
     importId: str
     sourceRoot: str

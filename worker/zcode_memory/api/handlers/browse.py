@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from zcode_memory import __version__
 from zcode_memory.api import params, rows
 from zcode_memory.api.scopes import scope_of
+from zcode_memory.app.folders import nearest_folder
 from zcode_memory.app.roots import Whereabouts
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.format import keys
@@ -33,6 +34,16 @@ def set_root(use: UseCases, given: params.SetRootParams) -> results.Status:
 def list_projects(use: UseCases, given: params.ListProjectsParams) -> results.ListProjectsResult:
     found = use.browsing().projects([use.scope_of(workspace) for workspace in given.workspaces or []])
     return {"memoryRoot": use.root, "projects": [rows.project(listing, origin) for listing, origin in found]}
+
+
+def list_folders(use: UseCases, given: params.ListFoldersParams) -> results.ListFoldersResult:
+    path, children, truncated = nearest_folder(given.path)
+    return {
+        "path": str(path),
+        "parent": str(path.parent) if path.parents else None,
+        "folders": [{"name": child.name, "path": str(child)} for child in children],
+        "truncated": truncated,
+    }
 
 
 def list_files(use: UseCases, given: params.ListFilesParams) -> results.ListFilesResult:

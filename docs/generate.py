@@ -28,6 +28,7 @@ def _methods_page() -> str:
         traits = {
             "Not callable through dsh's gateway.": not method["browser"],
             "May overtake a long job.": "priority" in method,
+            "May overtake a write that is kept waiting.": "readOnly" in method,
             "Sends `$/progress`.": "progress" in method,
         }
         parts += [f"## {name}", " ".join([method["description"], *(text for text, holds in traits.items() if holds)])]

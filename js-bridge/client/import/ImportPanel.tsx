@@ -26,6 +26,7 @@ export function ImportPanel({ status, leading }: { status: Status; leading: bool
   const latest = changes.find(({ kind }) => kind !== "repair");
   const open = opened || leading || Boolean(transfer.stage);
   const running = transfer.stage && "running" in transfer.stage;
+  const sharing = transfer.stage && "plan" in transfer.stage && transfer.stage.plan.kind === "share";
 
   const scan = (kind: string) => {
     setOpened(true);
@@ -68,7 +69,7 @@ export function ImportPanel({ status, leading }: { status: Status; leading: bool
   return (
     <section className={open ? "zm-card zm-stack" : "zm-stack"} aria-label={t("import.title")}>
       <div className="zm-line">
-        <h3>{t("import.title")}</h3>
+        <h3>{t(sharing ? "share.title" : "import.title")}</h3>
         {(!leading || transfer.stage) && !running && (
           <span className="zm-end">
             <SmallButton aria-expanded={open} onClick={open ? close : () => setOpened(true)}>

@@ -274,6 +274,7 @@ export const en = {
   "share.already": "dsh and ZCode share one store.",
   "share.pinned": "Sharing needs to change the memory folder, which the config fixes.",
   "share.do": "Share instead…",
+  "share.title": "Share ZCode's store",
   "share.confirm": "Share",
   "share.undone": "dsh uses its own folder again. What was saved meanwhile is in ZCode's store; import to get it.",
   "import.bringBackAll": "Bring all back",

@@ -262,6 +262,7 @@ export const zh: typeof en = {
   "share.already": "dsh 与 ZCode 正在共用一个记忆库。",
   "share.pinned": "共用需要更改记忆目录，但它已由配置固定。",
   "share.do": "改为共用…",
+  "share.title": "共用 ZCode 的记忆库",
   "share.confirm": "共用",
   "share.undone": "dsh 已改回使用自己的目录。共用期间保存的记忆仍在 ZCode 的记忆库中，可通过导入取回。",
   "import.bringBackAll": "全部找回",

@@ -19,7 +19,7 @@ export function RootSetting({ status }: { status?: Status }) {
   const save = (memoryRoot: string) =>
     saving.run(
       () => memory.setRoot({ memoryRoot }),
-      () => setDraft(undefined),
+      () => setDraft((latest) => (latest === draft ? undefined : latest)),
     );
   return (
     <section className="zm-stack" aria-label={t("root.title")}>

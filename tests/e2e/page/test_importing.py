@@ -93,6 +93,7 @@ def test_an_absent_source_a_bad_one_and_sharing_instead(visit, shop, site, zcode
 
     before = tree(put(folder_of(zcode, site.key), {"dashboards.md": memory("Datadog")}))
     page.button("share.do").click()
+    page.sees("share.title")
     page.button("import.compare").click()
     page.sees("import.legend", ours=page.t("side.import.theirs"), theirs=page.t("side.import.ours"))
     expect(page.role("figure", "history.diff")).to_contain_text("-description: Datadog")

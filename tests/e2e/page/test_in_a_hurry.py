@@ -46,6 +46,20 @@ def test_drafts_survive_a_slow_save_a_rename_and_another_root(visit, shop, site)
     expect(page.preview.locator("article")).to_have_text("First. Second.")
 
 
+def test_a_new_memory_keeps_what_is_typed_while_it_saves(visit, shop):
+    page = visit().open()
+    page.choose("projects.title", "shop")
+    page.button("files.new").click()
+    for field in ("name", "description", "body"):
+        page.role("textbox", f"new.{field}").fill("pnpm")
+    save, release = page.button("save", page.role("region", "files.new")), page.hold("saveMemory")
+    save.click()
+    page.role("textbox", "new.body").fill("pnpm, never npm")
+    release()
+    save.click()
+    expect(page.preview.locator("article")).to_have_text("pnpm, never npm")
+
+
 def test_undoing_a_deletion_asks_about_a_newer_file_and_stays_in_its_root(visit, shop, site):
     page = visit().open()
     page.open_file("dashboards")

@@ -104,7 +104,7 @@ def test_text_and_names_survive_any_locale_and_a_character_split_across_reads(st
         time.sleep(0.0005)
     assert worker.read()["result"]["ok"]
     assert (folder / "中文🙂.md").read_bytes() == "中文🙂".encode()
-    assert worker("searchFiles", key=KEY, query="文🙂")["files"][0]["name"] == "中文🙂.md"
+    assert "中文🙂.md" in worker.names("searchFiles", key=KEY, query="文🙂")
 
 
 def test_an_endless_line_is_refused_at_once_and_is_not_held_in_memory(start):

@@ -122,7 +122,10 @@ class Actions:
         return None
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("INDEX_SEEDS", 6))))
+MORE_SEEDS = [pytest.param(seed, marks=pytest.mark.volume) for seed in range(1, int(os.environ.get("INDEX_SEEDS", 6)))]
+
+
+@pytest.mark.parametrize("seed", [0, *MORE_SEEDS])
 def test_no_entry_is_ever_stale_dead_doubled_or_under_another_heading(worker, folder, zcode, seed):
     rng, log = random.Random(seed), []
     actions = Actions(worker, folder, zcode, rng)

@@ -83,6 +83,7 @@ export type ChangeKind = "import" | "share" | "attach" | "repair";
  * `form`: only line ends or the encoding differ.
  */
 export type Difference = "text" | "form" | "none" | "binary";
+export type ModelState = "absent" | "installing" | "ready" | "damaged";
 
 export interface Methods {
   status: {
@@ -741,6 +742,18 @@ export interface Methods {
       total: number;
     };
   };
+  modelStatus: {
+    params: {};
+    result: ModelStatus;
+  };
+  installModel: {
+    params: {};
+    result: ModelStatus;
+  };
+  removeModel: {
+    params: {};
+    result: ModelStatus;
+  };
 }
 export interface Status {
   memoryRoot: string;
@@ -1131,4 +1144,38 @@ export interface ShareReport {
   errors: string[];
   replaced: MemoryRef[];
   removed: MemoryRef[];
+}
+export interface ModelStatus {
+  state: ModelState;
+  /**
+   * Its repository on Hugging Face.
+   */
+  name: string;
+  folder: string;
+  /**
+   * The size of the whole download.
+   */
+  downloadBytes: number;
+  /**
+   * How much of a running or interrupted one is here.
+   */
+  downloadedBytes: number;
+  /**
+   * What the installed model takes on disk.
+   */
+  installedBytes: number;
+  /**
+   * What is wrong with a `damaged` model.
+   */
+  problem?: string;
+  /**
+   * Why this worker's last `installModel` failed.
+   */
+  error?: {
+    code: string;
+    message: string;
+    details: {
+      [k: string]: unknown;
+    };
+  };
 }

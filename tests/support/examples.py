@@ -1,5 +1,7 @@
 """For each method, params that succeed and params for each of its errors, on one small store."""
 
+from filelock import FileLock
+
 from tests.support.secrets import SECRETS
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put
 from zcode_memory.api.contract import CONTRACT
@@ -97,6 +99,11 @@ class Examples:
             case "import/blocked":
                 put(self.top / ".zcode/cli/memories/projects" / KEY, {"memory/cli.md": "Newer"})
                 self.call("importZcodeExecute", resolutions=[PROJECT | {"name": "cli.md", "choice": "theirs"}])
+                return params
+            case "model/busy":
+                self.call("removeModel")
+                self._held = FileLock(self.root.parent / "dsh-zcode-memory" / "models" / "install.lock")
+                self._held.acquire()
                 return params
             case "import/incomplete":
                 put(folder_of(self.root, "blocked"), {"a.md": "a"})

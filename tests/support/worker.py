@@ -40,6 +40,7 @@ def clean_environment(user_home, **extra):
     dropped = ("ZCODE_", "DSH_", "CLAUDE_", "DEEPSEEK_", "PYTHONUTF8")
     kept = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
     offline = {"DSH_TELEMETRY_DISABLED": "1", "DEEPSEEK_BASE_URL": "http://127.0.0.1:9"}
+    offline["HF_ENDPOINT"] = "http://127.0.0.1:9"
     return {**kept, **offline, "HOME": str(user_home), "USERPROFILE": str(user_home), **extra}
 
 

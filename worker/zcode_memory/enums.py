@@ -84,6 +84,11 @@ class ErrorCode(StrEnum):
     DSH_FAILED = "dsh/failed"
     DSH_UNSUPPORTED = "dsh/unsupported"
     PROFILE_INVALID = "profile/invalid"
+    MODEL_DOWNLOAD_FAILED = "model/download-failed"
+    MODEL_CHECKSUM = "model/checksum"
+    MODEL_SOURCE_INVALID = "model/source-invalid"
+    MODEL_INSTALL_FAILED = "model/install-failed"
+    MODEL_BUSY = "model/busy"
     ROOT_CHANGED = "root/changed"
     WRITE_SECRET = "write/secret"
     IMPORT_BLOCKED = "import/blocked"
@@ -120,6 +125,13 @@ class MemoryType(StrEnum):
     FEEDBACK = "feedback"
     PROJECT = "project"
     REFERENCE = "reference"
+
+
+class ModelState(StrEnum):
+    ABSENT = "absent"
+    INSTALLING = "installing"
+    READY = "ready"
+    DAMAGED = "damaged"
 
 
 class PlanAction(StrEnum):

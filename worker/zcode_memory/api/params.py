@@ -50,6 +50,10 @@ class ImportZcodeScanParams(Struct, rename="camel", omit_defaults=True, kw_only=
     source_root: str | None = None
 
 
+class InstallModelParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    pass
+
+
 class ListFilesParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
@@ -84,6 +88,10 @@ class MemorySaveArguments(Struct, rename="camel", omit_defaults=True, kw_only=Tr
 class MemorySearchArguments(Struct, rename="camel", omit_defaults=True, kw_only=True):
     query: str
     limit: int | None = None
+
+
+class ModelStatusParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    pass
 
 
 class PrepareWriteParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -125,6 +133,10 @@ class RecallParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str | None = None
     limit: int = 10
     auto: bool = False
+
+
+class RemoveModelParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    pass
 
 
 class RemoveSecretsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):

@@ -14,6 +14,7 @@ from zcode_memory.enums import (
     FindingKind,
     LeftOutReason,
     MemoryType,
+    ModelState,
     PlanAction,
     ReferenceKind,
     RootSource,
@@ -156,6 +157,23 @@ class MemoryRef(TypedDict):
 class MergedIndex(TypedDict):
     key: str
     addedLines: int
+
+
+class ModelStatusError(TypedDict):
+    code: str
+    message: str
+    details: dict[str, Any]
+
+
+class ModelStatus(TypedDict):
+    state: ModelState
+    name: str
+    folder: str
+    downloadBytes: int
+    downloadedBytes: int
+    installedBytes: int
+    problem: NotRequired[str]
+    error: NotRequired[ModelStatusError]
 
 
 class OutdatedEntry(TypedDict):

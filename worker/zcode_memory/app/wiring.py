@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from zcode_memory.app.editing import Editing
     from zcode_memory.app.file_tools import FileTools
     from zcode_memory.app.importing import Importing
+    from zcode_memory.app.model_setup import ModelSetup, ModelWatch
     from zcode_memory.app.moving import Moving
     from zcode_memory.app.recall import Recall
     from zcode_memory.app.repairs import Repairs
@@ -87,6 +88,12 @@ class Application:
         from zcode_memory.doctor.checkup import Doctor
 
         return Doctor(self.options.mask_secrets)
+
+    @cached_property
+    def model_watch(self) -> ModelWatch:
+        from zcode_memory.app.model_setup import ModelWatch
+
+        return ModelWatch()
 
     @cached_property
     def shown_plans(self) -> MutableMapping[str, Plan]:
@@ -183,6 +190,11 @@ class UseCases:
         from zcode_memory.app.undoing import Undoing
 
         return Undoing(self._app.settings, self._app.workspaces, self._writing, self._job)
+
+    def model_setup(self) -> ModelSetup:
+        from zcode_memory.app.model_setup import ModelSetup
+
+        return ModelSetup(self._app.settings, self._app.model_watch, self._job)
 
     def _opened(self) -> Catalog:
         if self._catalog is None:

@@ -11,8 +11,9 @@ import click
 from zcode_memory.api import params
 from zcode_memory.cli.browsing import file_name
 from zcode_memory.cli.output import print_json, print_table, say
+from zcode_memory.cli.reporting import reported
 from zcode_memory.cli.session import CommandError, Session, confirm, project_options, yes_option
-from zcode_memory.cli.setup import dsh_option, profile_option, reported
+from zcode_memory.cli.setup import dsh_option, profile_option
 from zcode_memory.enums import ErrorCode, FindingKind
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import sys
 import click
 
 from zcode_memory import __version__
-from zcode_memory.cli import browsing, doctoring, editing, importing, setup
+from zcode_memory.cli import browsing, doctoring, editing, importing, model, setup
 from zcode_memory.cli.output import print_json
 from zcode_memory.cli.session import Session, home_option, root_option, shared_flag, store_options
 
@@ -58,6 +58,6 @@ def call(method: str, params: str) -> None:
     print_json(Session().call_by_name(name, parsed))
 
 
-for module in (browsing, doctoring, editing, importing, setup):
+for module in (browsing, doctoring, editing, importing, model, setup):
     for command in module.commands.commands.values():
         cli.add_command(command)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
-
 import click
 
+from zcode_memory.cli.model import offer_model
 from zcode_memory.cli.output import say
-from zcode_memory.cli.session import CommandError, Session, home_option
-from zcode_memory.errors import CodedError, io_failure
+from zcode_memory.cli.reporting import reported
+from zcode_memory.cli.session import Session, home_option
 
 commands = click.Group()
 
@@ -35,6 +33,7 @@ def install(profile: str, dsh: str | None) -> None:
     say(f"Installed in {target.folder}. Restart dsh to load it.")
     if profile == "web":
         say("`zcode-memory web` starts its web UI.")
+    offer_model(even_if_declined=True)
 
 
 @commands.command()
@@ -64,14 +63,4 @@ def web(dsh_args: tuple[str, ...], dsh: str | None) -> None:
     from zcode_memory.host.web import start_web
 
     with reported():
-        start_web(Session().options().home, dsh, dsh_args)
-
-
-@contextlib.contextmanager
-def reported() -> Iterator[None]:
-    try:
-        yield
-    except CodedError as error:
-        raise CommandError(error) from None
-    except OSError as error:
-        raise CommandError(io_failure(error)) from None
+        start_web(Session().options().home, dsh, dsh_args, before_start=offer_model)

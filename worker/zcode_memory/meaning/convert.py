@@ -17,7 +17,7 @@ _FIRST_POSITION = 2
 
 def convert(source: Path, target: Path) -> None:
     """`source` has the downloaded files, and `target` is an empty folder."""
-    tensors = dict(safetensors.deserialize((source / WEIGHTS).read_bytes()))
+    tensors = dict(safetensors.deserialize((source / WEIGHTS).read_bytes()))  # type: ignore[no-untyped-call]
 
     def tensor(name: str) -> Any:
         # A bfloat16 is the upper half of a float32.

@@ -1,8 +1,12 @@
 """Which model we use, and where it is kept."""
 
+import hashlib
+import os
+from collections.abc import Callable
 from pathlib import Path
 
-from zcode_memory.store.settings import Settings
+from zcode_memory.errors import describe
+from zcode_memory.store.settings import Settings, read_json, write_json
 
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
@@ -12,7 +16,50 @@ DOWNLOADS = {
     TOKENIZER: (5_069_051, "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"),
 }
 """Size and SHA-256."""
+DOWNLOAD_BYTES = sum(size for size, _ in DOWNLOADS.values())
+
+CHECKSUMS = "checksums.json"
+CONVERTED = ("config.json", "vocabulary.json", TOKENIZER, "model.bin")
 
 
 def model_folder(settings: Settings) -> Path:
     return settings.state_dir / "models" / REPOSITORY.rpartition("/")[2]
+
+
+def installed_stamp(settings: Settings) -> object | None:
+    """Differs once the model is reinstalled or a file of it changes. None if there is no model."""
+    try:
+        with os.scandir(model_folder(settings)) as entries:
+            stats = {entry.name: entry.stat(follow_symlinks=False) for entry in entries}
+    except OSError:
+        return None
+    return frozenset((name, info.st_ino, info.st_size, info.st_mtime_ns) for name, info in stats.items())
+
+
+def problem_with(folder: Path, pause: Callable[[], None] = lambda: None) -> str | None:
+    """Why the model in `folder` must not be loaded. This reads all of it."""
+    try:
+        recorded = read_json(folder / CHECKSUMS)
+        if recorded.get("revision") != REVISION:
+            return f"{CHECKSUMS} is missing, or is for another model"
+        for name in CONVERTED:
+            if checksum_of(folder / name, pause) != recorded.get(name):
+                return f"{name} has changed since it was installed"
+    except ValueError:
+        return f"{CHECKSUMS} cannot be read"
+    except OSError as error:
+        return describe(error)
+    return None
+
+
+def record_checksums(folder: Path) -> None:
+    write_json(folder / CHECKSUMS, {"revision": REVISION} | {name: checksum_of(folder / name) for name in CONVERTED})
+
+
+def checksum_of(path: Path, pause: Callable[[], None] = lambda: None) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+            pause()
+    return digest.hexdigest()

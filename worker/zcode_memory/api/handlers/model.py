@@ -1,0 +1,46 @@
+"""The embedding model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from zcode_memory.api import params
+from zcode_memory.app.model_setup import ModelSetup
+from zcode_memory.app.wiring import UseCases
+from zcode_memory.meaning.model import DOWNLOAD_BYTES, REPOSITORY
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
+
+
+def model_status(use: UseCases, given: params.ModelStatusParams) -> results.ModelStatus:
+    return _status(use.model_setup())
+
+
+def install_model(use: UseCases, given: params.InstallModelParams) -> results.ModelStatus:
+    setup = use.model_setup()
+    setup.start_install()
+    return _status(setup)
+
+
+def remove_model(use: UseCases, given: params.RemoveModelParams) -> results.ModelStatus:
+    setup = use.model_setup()
+    setup.remove()
+    return _status(setup)
+
+
+def _status(setup: ModelSetup) -> results.ModelStatus:
+    standing, installation = setup.standing(), setup.installation
+    status: results.ModelStatus = {
+        "state": standing.state,
+        "name": REPOSITORY,
+        "folder": str(installation.folder),
+        "downloadBytes": DOWNLOAD_BYTES,
+        "downloadedBytes": installation.downloaded_bytes(),
+        "installedBytes": installation.installed_bytes(),
+    }
+    if standing.problem:
+        status["problem"] = standing.problem
+    if standing.failure:
+        status["error"] = standing.failure.envelope()["error"]
+    return status

@@ -96,3 +96,12 @@ def web(site):
     server = Web(site)
     yield server
     server.close()
+
+
+@pytest.fixture
+def mirror():
+    from tests.support.mirror import Mirror
+
+    server = Mirror()
+    yield server
+    server.close()

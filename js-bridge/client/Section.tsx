@@ -4,6 +4,7 @@ import { type DshHooks, PageContext, type Remotes, type Translate, usePage } fro
 import { ImportPanel } from "./import/ImportPanel";
 import { Progress } from "./import/Progress";
 import { cancelRunning } from "./import/transfer";
+import { ModelSetting } from "./model/ModelSetting";
 import { Projects } from "./projects/Projects";
 import { useProjects } from "./projects/useProjects";
 import { RootSetting } from "./root/RootSetting";
@@ -61,6 +62,7 @@ function Content({ dsh }: { dsh: DshHooks }) {
   return (
     <StoreContext.Provider value={store}>
       {leading ? [importing, root] : [root, importing]}
+      {status.value && <ModelSetting />}
       {error && <ErrorCard error={error} onRetry={refresh} />}
       {!error && !projects && <Progress waiting="loading" onCancel={cancelRunning()} />}
       <Projects key={knownRoot} projects={projects} failed={Boolean(error)} />

@@ -37,6 +37,25 @@ export const en = {
   "root.pinned": "memoryRoot in the plugin's config fixes this folder. Change it in dsh's configuration file.",
   "root.notMoved": "Memories are not moved: they stay in the present folder, and return when you switch back.",
 
+  "model.title": "Recall by meaning",
+  "model.state.absent": "Not installed",
+  "model.state.installing": "Installing",
+  "model.state.ready": "Installed",
+  "model.state.damaged": "Damaged",
+  "model.about.absent": "Recall works by words alone. A local model from Hugging Face adds meaning.",
+  "model.about.damaged": "The model is damaged, so recall works by words alone. Download it again to mend it.",
+  "model.about.ready":
+    "Recall matches words and meaning, across languages. The model runs on this machine ({size} on disk).",
+  "model.checking": "Checking the model…",
+  "model.install": "Download ({size})",
+  "model.resume": "Resume ({size} left)",
+  "model.progress": "Downloaded {done} of {total}",
+  "model.converting": "Checking and preparing the model…",
+  "model.remove": "Remove",
+  "model.remove.title": "Remove the model?",
+  "model.remove.description":
+    "Your memories stay, and recall works by words alone. Getting the model back is a download of {size}.",
+
   "projects.title": "Projects",
   "projects.search": "Search all projects",
   "projects.matches": "Matching files",
@@ -305,6 +324,9 @@ export const en = {
   "error.root/changed": "The memory folder has changed, so nothing was done",
   "error.root/pinned": "The config fixes the memory folder",
   "error.root/write-failed": "That folder cannot be written to",
+  "error.model": "The model could not be installed",
+  "error.model/download-failed": "The model could not be downloaded",
+  "error.model/busy": "Another program is installing the model",
   "error.store": "Another program is changing the memories",
   "error.request/invalid": "Something is missing or too long",
   "error.write": "That text cannot be saved",
@@ -319,6 +341,12 @@ export const en = {
     "It is missing, or is not a folder. If it is on a drive, plug that in; if it has moved, give its new path.",
   "cause.root/relative": "Write it out from the top, such as ~/notes.",
   "cause.root/write-failed": "Choose a folder that you may create files in.",
+  "cause.model/download-failed":
+    "Retry goes on where it stopped. If Hugging Face is out of reach, set HF_ENDPOINT to a mirror and restart dsh, or run zcode-memory model install --from DIR.",
+  "cause.model/checksum":
+    "What arrived is not the published file, and was deleted. Retry, or set HF_ENDPOINT to another mirror and restart dsh.",
+  "cause.model/install-failed": "Installing briefly needs over 1 GB of memory. Free some and retry.",
+  "cause.model/busy": "Stop it there, or let it finish.",
   "cause.store/busy": "Try again in a moment.",
   "cause.file/changed": "Nothing was changed. Look at the present text first, or choose another name.",
   "cause.file/invalid-name": "Use a short, plain name, without characters such as : * ? or a leading dot.",

@@ -40,19 +40,19 @@ class ModelSetup:
 
     def standing(self) -> Standing:
         child = self._watch.child
-        if (child and child.is_running()) or self.installation.is_busy():
+        if child and child.is_running():
             return Standing(ModelState.INSTALLING)
-        failure = child.failure() if child else None
+        # Before the stamp, so that an install that ends between the two is not taken for none.
+        busy = self.installation.is_busy()
         stamp = model.installed_stamp(self._settings)
-        if stamp is None:
-            return Standing(ModelState.ABSENT, failure=failure)
-        if stamp != self._watch.checked_stamp:
-            self._watch.problem = model.problem_with(self.installation.folder, self._job.pause)
-            self._watch.checked_stamp = stamp
-        if self._watch.problem:
-            return Standing(ModelState.DAMAGED, self._watch.problem, failure)
-        self._watch.child = None
-        return Standing(ModelState.READY)
+        problem = None if stamp is None else self._problem_at(stamp)
+        if stamp is not None and not problem:
+            self._watch.child = None
+            return Standing(ModelState.READY)
+        if busy:
+            return Standing(ModelState.INSTALLING)
+        state = ModelState.DAMAGED if problem else ModelState.ABSENT
+        return Standing(state, problem, child.failure() if child else None)
 
     def start_install(self) -> None:
         if self.standing().state in (ModelState.ABSENT, ModelState.DAMAGED):
@@ -71,3 +71,9 @@ class ModelSetup:
             self._job.pause()
 
         self.installation.remove(wait)
+
+    def _problem_at(self, stamp: object) -> str | None:
+        if stamp != self._watch.checked_stamp:
+            self._watch.problem = model.problem_with(self.installation.folder, self._job.pause)
+            self._watch.checked_stamp = stamp
+        return self._watch.problem

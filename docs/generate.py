@@ -27,7 +27,7 @@ def _methods_page() -> str:
     for name, method in CONTRACT["methods"].items():
         traits = {
             "Not callable through dsh's gateway.": not method["browser"],
-            "May overtake a long job.": "priority" in method,
+            "May overtake a long job.": method.get("priority", 0) > 0,
             "May overtake a write that is kept waiting.": "readOnly" in method,
             "Sends `$/progress`.": "progress" in method,
         }

@@ -297,19 +297,51 @@ export interface Methods {
       query: string;
       limit?: number;
       /**
-       * Keep at most three, and only clearly relevant ones.
+       * As for a prompt: only sure matches, with near misses as `hints`, and three in all.
        */
       auto?: boolean;
+      /**
+       * The user's previous prompt, with which a short one is read.
+       */
+      previous?: string;
+      /**
+       * Wait until the model, if there is one, has loaded and has embedded every memory.
+       */
+      wait?: boolean;
     };
     result: {
       memories: {
         key: string;
         name: string;
         description: string;
+        /**
+         * The chance that it is wanted, from 0 to 1.
+         */
         score: number;
+        /**
+         * A verbatim slice of the file, but for masked secrets.
+         */
         excerpt: string;
       }[];
+      hints: {
+        key: string;
+        name: string;
+        description: string;
+      }[];
+      /**
+       * Meaning was used for every memory in scope.
+       */
+      semantic: boolean;
     };
+  };
+  warmUp: {
+    params: {
+      /**
+       * Absolute path of the conversation's folder.
+       */
+      workspace?: string;
+    };
+    result: {};
   };
   saveMemory: {
     params: {
@@ -339,6 +371,12 @@ export interface Methods {
        * The `memoryRoot` that the caller saw.
        */
       expectedRoot?: string;
+      /**
+       * Words that a later prompt might use. Default: those that the memory has.
+       *
+       * @maxItems 30
+       */
+      keywords?: string[];
     };
     result: Saved;
   };

@@ -109,6 +109,7 @@ export interface Context {
     hook: (step: PreStep, next: () => Promise<Recovery>) => Promise<Recovery>,
     options: { prepend: boolean },
   ): unknown;
+  on(event: "session/created", hook: (session: Session) => void): unknown;
   on(event: "session/event", hook: (session: Session, event: { type: string }) => void): unknown;
   on(
     event: "tools/post-execute",

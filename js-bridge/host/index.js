@@ -53,7 +53,7 @@ export function apply(ctx, given) {
   });
 
   const turns = new TurnCalls(worker, (message) => ctx.logger.warn("%s", message));
-  injectMemory(ctx, turns, config.autoRecall);
+  injectMemory(ctx, turns, config.autoRecall, (workspace) => worker.call("warmUp", { workspace }));
   // Each part waits for its own services, so a profile without one of them keeps the rest.
   ctx.inject(["typert"], (scope) => mountRemote(scope, contract, worker));
   ctx.inject(["fs"], (scope) => hookFileTools(scope, turns));

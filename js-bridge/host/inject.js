@@ -13,8 +13,9 @@ const RECALL_MS = 1000;
  * @param {import("./dsh.js").Context} ctx
  * @param {import("./turn-calls.js").TurnCalls} turns
  * @param {boolean} autoRecall
+ * @param {(workspace: string) => void} warmUp
  */
-export function injectMemory(ctx, turns, autoRecall) {
+export function injectMemory(ctx, turns, autoRecall, warmUp) {
   /** @type {Map<string, string>} What the user last typed in each running turn. */
   const prompts = new Map();
 
@@ -24,9 +25,11 @@ export function injectMemory(ctx, turns, autoRecall) {
    */
   async function memoryMessages({ agent: { session }, signal }, prompt) {
     const workspace = session.header.cwd;
-    const visible = visibleSources(session);
+    const visible = visibleMessages(session).flatMap(({ source }) => source ?? []);
     const added = [];
-    if (!visible.some((source) => source.kind === CONTEXT)) {
+    // A subagent has a task, not a user, so it gets recall for that and no context.
+    const subagent = session.header.origin === "subagent";
+    if (!subagent && !visible.some((source) => source.kind === CONTEXT)) {
       const reply = await turns.call(session.id, "context", { workspace }, { signal });
       if (reply.ok) added.push(message(reply.value.text, { kind: CONTEXT }));
       else if (needsTheUser(reply.error) && !visible.some((source) => source.kind === NOTICE))
@@ -34,7 +37,7 @@ export function injectMemory(ctx, turns, autoRecall) {
     }
     if (autoRecall && prompt) {
       const shown = visible.flatMap((source) => (source.kind === RECALL && source.shown) || []);
-      const params = { workspace, prompt, visible: shown };
+      const params = { workspace, prompt, previous: previousPrompt(session, prompt), visible: shown, subagent };
       const reply = await turns.call(session.id, "recallForPrompt", params, { signal, timeoutMs: RECALL_MS });
       if (reply.ok && reply.value.text)
         added.push(message(reply.value.text, { kind: RECALL, shown: reply.value.shown }));
@@ -49,7 +52,7 @@ export function injectMemory(ctx, turns, autoRecall) {
       try {
         // A message added to an empty first step would start a reply that nobody asked for.
         const idle = decision.kind !== "enter" || (step.step === 1 && decision.messages.length === 0);
-        if (idle || step.agent.session.header.origin === "subagent") return decision;
+        if (idle) return decision;
         const prompt = typedText(decision.messages);
         if (prompt) prompts.set(step.agent.session.id, prompt);
         const added = await memoryMessages(step, prompt);
@@ -69,7 +72,7 @@ export function injectMemory(ctx, turns, autoRecall) {
       const recovery = await next();
       const { session } = step.agent;
       try {
-        if (recovery?.kind !== "retry" || session.header.origin === "subagent") return recovery;
+        if (recovery?.kind !== "retry") return recovery;
         for (const added of await memoryMessages(step, prompts.get(session.id))) {
           session.append("user/message", added, { surfaceOp: "append" });
         }
@@ -80,8 +83,13 @@ export function injectMemory(ctx, turns, autoRecall) {
     },
     { prepend: true },
   );
+  ctx.on("session/created", (session) => {
+    if (autoRecall) warmUp(session.header.cwd);
+  });
   ctx.on("session/event", (session, event) => {
     if (event.type !== "turn/end") return;
+    // What the turn saved is indexed and embedded while the user reads the answer.
+    if (autoRecall) warmUp(session.header.cwd);
     turns.endTurn(session.id);
     prompts.delete(session.id);
   });
@@ -91,6 +99,15 @@ export function injectMemory(ctx, turns, autoRecall) {
 function typedText(entering) {
   const typed = entering.filter(({ source }) => source?.kind === "user").flatMap(({ content }) => content);
   return typed.map((block) => block.text ?? "").join("\n");
+}
+
+/**
+ * @param {import("./dsh.js").Session} session
+ * @param {string} prompt It is in the session already when a request is retried.
+ */
+function previousPrompt(session, prompt) {
+  const earlier = visibleMessages(session).map((visible) => typedText([visible]));
+  return earlier.filter((text) => text && text !== prompt).at(-1);
 }
 
 /**
@@ -110,10 +127,10 @@ function notice(failure) {
  * Read from the session itself, so it holds after a restart and after compaction.
  * @param {import("./dsh.js").Session} session
  */
-function visibleSources(session) {
+function visibleMessages(session) {
   return [...session.surface.nodes].flatMap((seq) => {
     const event = session.eventAt(seq);
-    return (event?.type === "user/message" && event.data.source) || [];
+    return event?.type === "user/message" ? [event.data] : [];
   });
 }
 

@@ -9,21 +9,29 @@ import zcode_memory
 from tests.benchmarks import interfaces, page, side_by_side, steadiness
 from tests.benchmarks.report import table
 from tests.benchmarks.stores import SIZES, Store
-from tests.search.recall_scores import scores
+from tests.recall.sets import FIGURES, figures, outcomes, own_sets, sets_in
 from tests.support.dsh import Site, Web
+from tests.support.embedding import install_model
 from tests.support.model import Model
+from tests.support.stores import folder_of, put
 from tests.support.worker import Worker
 
 PARTS = ("compare", "page", "interfaces", "steadiness", "recall")
 
 
-def recall():
-    with tempfile.TemporaryDirectory() as top:
-        home = Path(top, "dsh")
-        worker = Worker(home)
-        rows = [[size, *scores(worker, home / "memories", size).values()] for size in (100, 3)]
-        worker.close()
-    table("Recall of technical notes", ["Most notes in a project", "recall1", "recall5", "autoHit", "autoQuiet"], rows)
+def recall(sets):
+    rows = []
+    for mode in ("Words only", "With the model"):
+        with tempfile.TemporaryDirectory() as top:
+            home = Path(top, "dsh")
+            if mode == "With the model":
+                install_model(home)
+            worker = Worker(home)
+            for labelled in sets:
+                put(folder_of(home / "memories", labelled.name), labelled.files)
+            rows.append([mode, *figures([each for labelled in sets for each in outcomes(worker, labelled)]).values()])
+            worker.close()
+    table("Recall", ["", *FIGURES], rows)
 
 
 def main():
@@ -31,11 +39,12 @@ def main():
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--sets", help="labelled folders for the recall part, as tests.recall.fit takes them")
     options = parser.parse_args()
     compileall.compile_dir(Path(zcode_memory.__file__).parent, quiet=1)
     methods, pages = {}, {}
     if "recall" in options.parts:
-        recall()
+        recall(sets_in(options.sets) if options.sets else own_sets())
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as top:
             store = Store(Path(top), size, options.seed)

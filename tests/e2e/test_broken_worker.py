@@ -7,8 +7,9 @@ import sys
 import psutil
 import pytest
 
-from tests.support.dsh import Web, has_ended, wait_for, workers_under
+from tests.support.dsh import Web, has_ended, workers_under
 from tests.support.model import texts, tool
+from tests.support.waiting import wait_for
 
 BROKEN = {
     "missing": (None, "worker/unavailable", "ENOENT"),

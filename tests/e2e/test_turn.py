@@ -7,9 +7,11 @@ import subprocess
 
 import pytest
 
-from tests.support.dsh import wait_for, workers_under
+from tests.support.dsh import workers_under
+from tests.support.embedding import install_model
 from tests.support.model import OVERFLOW, texts, tool, tool_results
 from tests.support.stores import folder_of, git_worktree, memory, put
+from tests.support.waiting import wait_for
 from tests.support.worker import COMMAND
 from zcode_memory.format.keys import project_key
 
@@ -125,7 +127,7 @@ def test_commands_follow_a_config_that_only_dsh_can_evaluate(site):
     assert (root().stdout, root().stderr) == (f"{site.top / 'notes'}\n", "")
 
 
-def test_a_spawned_subagent_gets_no_context_and_cannot_be_sent_to_another_projects_memory(site):
+def test_a_spawned_subagent_gets_recall_but_no_context_and_cannot_be_sent_to_another_projects_memory(site):
     other = put(site.top / "other", {})
     put(site.folder, {"a.md": memory("Kafka lag", "This project's.")})
     put(folder_of(site.root, project_key(str(other))), {"a.md": memory("Kafka lag", "Another project's.")})
@@ -137,13 +139,14 @@ def test_a_spawned_subagent_gets_no_context_and_cannot_be_sent_to_another_projec
         return tool("memory_search", query="kafka") if child_requests() == [request] else "Done."
 
     site.model.script.extend(
-        [tool("subagent", description="Look", prompt="Child task.", cwd=str(other)), *[answer] * 4]
+        [tool("subagent", description="Look", prompt="Child task. Check the Kafka lag.", cwd=str(other)), *[answer] * 4]
     )
     with site.sdk() as dsh:
         dsh.run("Delegate.")
         wait_for(lambda: len(child_requests()) == 2)
     assert blocks(site.model.requests[0], "project-memory")
     assert blocks(child_requests()[1], "project-memory") == []
+    assert "This project's." in blocks(child_requests()[0], "recalled-memories")[0]
     assert "This project's." in tool_results(child_requests()[1])[0]
 
 
@@ -192,3 +195,33 @@ def test_a_worktree_saves_to_and_recalls_from_the_main_checkout_and_keeps_its_ow
     assert "From the worktree." in shown
     assert "- own entry" in shown
     assert ("From main." in shown, (shared / "new.md").exists(), (own / "new.md").exists()) == (share, share, not share)
+
+
+def test_a_chinese_prompt_brings_an_english_note(site):
+    install_model(site.home)
+    notes = {
+        "day": "Releases ship on Tuesdays",
+        "db": "The database is Postgres 16",
+        "tone": "Errors never blame users",
+    }
+    put(site.folder, {f"{name}.md": memory(description, description) for name, description in notes.items()})
+
+    def recalled():
+        site.turn(dsh, prompt="我们每周哪一天发布版本？")
+        return blocks(site.model.requests[-1], "recalled-memories")
+
+    with site.sdk() as dsh:
+        [text] = wait_for(recalled)  # Until the model has loaded, a prompt goes by words.
+    assert re.findall('<stored-memory name="(.*?)"', text) == ["day.md"]
+
+
+def test_a_short_prompt_leans_on_the_last_and_a_changed_note_is_announced(site):
+    put(site.folder, {"b.md": memory("Invoices")})
+    with site.sdk() as dsh:
+        site.turn(dsh, prompt="look into the kafka consumer lag", session="one")
+        put(site.folder, {"a.md": memory("Kafka consumer lag pages the team")})
+        site.turn(dsh, prompt="ok do it", session="one")
+        (site.folder / "a.md").unlink()
+        site.turn(dsh, prompt="thanks", session="one")
+    recalled, notice = blocks(site.model.requests[-1], "recalled-memories")
+    assert ("pages the team" in recalled, "a.md: deleted" in notice) == (True, True)

@@ -82,7 +82,7 @@ def test_every_answer_matches_a_fresh_read(start, root, tmp_path, flags, seed):
             assert listed == {name: mtime for name, (_, mtime) in truth[key].items()}
             wanted = {name for project, name in hits if project == key}
             assert set(worker.names("searchFiles", key=key, query=word)) == wanted
-            assert set(worker.names("recall", key=key, query=word)) == wanted - {"MEMORY.md"}
+            assert set(worker.names("recall", key=key, query=word)) == wanted
 
 
 @posix("a time of last change, which `stat` on Windows lacks")

@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import time
 import urllib.request
 import uuid
 from pathlib import Path
@@ -18,18 +17,11 @@ from deepseek_harness_runtime import bundled_runtime_path
 
 from tests.support.model import Model, tool_results
 from tests.support.stores import folder_of
+from tests.support.waiting import wait_for
 from tests.support.worker import COMMAND, clean_environment
 from zcode_memory.format.keys import project_key
 
 WHEEL_DSH = str(bundled_runtime_path())
-
-
-def wait_for(condition, seconds=30):
-    give_up = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < give_up, "it never happened"
-        time.sleep(0.02)
-    return result
 
 
 def workers_under(pid):

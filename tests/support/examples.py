@@ -55,6 +55,7 @@ class Examples:
             "readFile": PROJECT | {"name": "day.md"},
             "projectKey": {"path": WORKSPACE},
             "context": HERE,
+            "warmUp": HERE,
             "prepareWrite": HERE | {"path": day},
             "reviewWrite": HERE | {"path": day},
             "recall": PROJECT | {"query": "When do releases ship?"},

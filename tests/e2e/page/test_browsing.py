@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import in_english
-from tests.support.dsh import wait_for
 from tests.support.model import tool
 from tests.support.stores import memory, put
+from tests.support.waiting import wait_for
 
 
 def test_projects_files_search_preview_and_links(visit, shop, site):

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import in_english
-from tests.support.dsh import wait_for
 from tests.support.stores import folder_of, put
+from tests.support.waiting import wait_for
 
 
 def test_edit_save_browse_in_the_page_and_reset(visit, site):

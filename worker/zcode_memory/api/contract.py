@@ -60,7 +60,7 @@ def name_of(params: msgspec.Struct) -> str:
 def tool_arguments(tool: Tool, arguments: Any, kind: type[T]) -> T:
     schema = CONTRACT["tools"][tool]["parameters"]
     if isinstance(arguments, dict):
-        # Models fill the fields that they do not need with null or "", quote numbers, and ask for too many.
+        # Models fill the fields that they do not need with null or "", quote numbers and lists, and ask for too many.
         unused = [
             name for name in schema["properties"].keys() - schema["required"] if arguments.get(name) in (None, "")
         ]
@@ -77,6 +77,8 @@ def validator_for(schema: dict[str, Any]) -> Draft202012Validator:
 
 
 def _as_meant(value: object, schema: dict[str, Any]) -> object:
+    if schema.get("type") == "array" and isinstance(value, str):
+        return re.split("[,，、]", value)
     if schema.get("type") != "integer" or not re.fullmatch(r"\d{1,18}", str(value).strip(), re.ASCII):
         return value
     return max(schema["minimum"], min(int(str(value)), schema["maximum"]))

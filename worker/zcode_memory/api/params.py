@@ -82,6 +82,7 @@ class MemorySaveArguments(Struct, rename="camel", omit_defaults=True, kw_only=Tr
     description: str
     type: MemoryType
     body: str
+    keywords: list[str] | None = None
     expected_version: str | None = None
 
 
@@ -125,6 +126,8 @@ class RecallForPromptParams(Struct, rename="camel", omit_defaults=True, kw_only=
     workspace: str
     prompt: str
     visible: list[str] | None = None
+    previous: str | None = None
+    subagent: bool = False
 
 
 class RecallParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -133,6 +136,8 @@ class RecallParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str | None = None
     limit: int = 10
     auto: bool = False
+    previous: str | None = None
+    wait: bool = False
 
 
 class RemoveModelParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -187,6 +192,7 @@ class SaveMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True)
     type: MemoryType | None = None
     expected_version: str | None = None
     expected_root: str | None = None
+    keywords: list[str] | None = None
 
 
 class SearchAllParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -221,6 +227,10 @@ class StatusParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
 
 class UndoImportParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     import_id: str
+
+
+class WarmUpParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str | None = None
 
 
 class WriteFileParams(Struct, rename="camel", omit_defaults=True, kw_only=True):

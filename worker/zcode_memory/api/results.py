@@ -258,8 +258,16 @@ class RecallResultMemory(TypedDict):
     excerpt: str
 
 
+class RecallResultHint(TypedDict):
+    key: str
+    name: str
+    description: str
+
+
 class RecallResult(TypedDict):
     memories: list[RecallResultMemory]
+    hints: list[RecallResultHint]
+    semantic: bool
 
 
 class Reference(TypedDict):
@@ -373,6 +381,10 @@ class UndoImportResult(TypedDict):
     leftAlone: list[MemoryRef]
     memoryRoot: NotRequired[str]
     errors: list[str]
+
+
+class WarmUpResult(TypedDict):
+    pass
 
 
 class AttachReport(TypedDict):

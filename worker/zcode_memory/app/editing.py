@@ -36,6 +36,7 @@ class Draft(NamedTuple):
     description: str
     type: MemoryType | None
     body: str
+    keywords: list[str] | None = None
 
 
 class Saved(NamedTuple):
@@ -66,7 +67,9 @@ class Editing:
         with self.writing.locked():
             old = self._to_replace(ref, expected)
             stem, earlier = ref.name[:-3].rpartition("/")[2], decode(old.data).text if old else ""
-            text = memory_file.compose(stem, draft.description, draft.type, draft.body, earlier, date.today())
+            text = memory_file.compose(
+                stem, draft.description, draft.type, draft.body, earlier, date.today(), draft.keywords
+            )
             if self.by == Actor.AGENT:
                 self.guard.check(f"{ref.name}\n{text}", earlier)
             return self._commit(Change(ref, old, _encode(text, old), Action.SAVE, self.by))

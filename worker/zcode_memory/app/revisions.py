@@ -15,9 +15,11 @@ from zcode_memory.format.names import INDEX, is_name, with_suffix
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.job import Job
+from zcode_memory.store import caches
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.history import Earlier, History, Revision
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.settings import Settings
 
 
 class Comparison(NamedTuple):
@@ -34,6 +36,7 @@ class Comparison(NamedTuple):
 class Revisions:
     catalog: Catalog
     history: History
+    settings: Settings
     job: Job
 
     def newest_first(self, scope: Scope, name: str | None) -> list[Revision]:
@@ -71,6 +74,7 @@ class Revisions:
 
     def purge(self, ref: MemoryRef) -> None:
         self.history.purge(ref)
+        caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
         # Its summary may also stand in a line that it shared with another memory, or in an earlier index.
         for revision, other, lines in self.history.index_lines(ref.key):
             if any(link.name == canonical(ref.name) for line in lines for link in file_links(line.before, Names())):

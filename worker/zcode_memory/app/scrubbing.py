@@ -12,6 +12,7 @@ from zcode_memory.format.names import check_name
 from zcode_memory.format.secrets import find_secrets
 from zcode_memory.format.text import Editable
 from zcode_memory.format.versions import FileChangedError, version_if_any
+from zcode_memory.store import caches
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.journal import Journal
 from zcode_memory.store.layout import MemoryRef
@@ -40,6 +41,7 @@ class Scrubbing:
             if values:
                 pattern = re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))))
                 self._everywhere(ref, partial(_without_values, pattern), partial(pattern.sub, _REMOVED))
+                caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
         return ref, len(values)
 
     def _everywhere(self, ref: MemoryRef, scrubbed: Callable[[bytes], bytes], in_line: Callable[[str], str]) -> None:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from zcode_memory.app.importing import Importing
     from zcode_memory.app.model_setup import ModelSetup, ModelWatch
     from zcode_memory.app.moving import Moving
+    from zcode_memory.app.prompting import Prompting
     from zcode_memory.app.recall import Recall
     from zcode_memory.app.repairs import Repairs
     from zcode_memory.app.revisions import Revisions
@@ -79,9 +80,11 @@ class Application:
 
     @cached_property
     def ranker(self) -> Ranker:
+        from zcode_memory.meaning.client import Embedder
         from zcode_memory.search.ranking import Ranker
+        from zcode_memory.search.word_indexes import WordIndexes
 
-        return Ranker()
+        return Ranker(WordIndexes(self.settings, self.guard.masked, self.guard.enabled), Embedder(self.settings))
 
     @cached_property
     def doctor(self) -> Doctor:
@@ -140,6 +143,11 @@ class UseCases:
 
         return Recall(self._opened(), self._app.ranker, self._app.guard, self._job)
 
+    def prompting(self) -> Prompting:
+        from zcode_memory.app.prompting import Prompting
+
+        return Prompting(self._opened(), self.recall())
+
     def tools(self) -> Tools:
         from zcode_memory.app.tools import Tools
 
@@ -159,7 +167,7 @@ class UseCases:
     def revisions(self) -> Revisions:
         from zcode_memory.app.revisions import Revisions
 
-        return Revisions(self._opened(), self._writing().history, self._job)
+        return Revisions(self._opened(), self._writing().history, self._app.settings, self._job)
 
     def repairs(self) -> Repairs:
         from zcode_memory.app.repairs import Repairs

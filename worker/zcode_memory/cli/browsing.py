@@ -103,16 +103,23 @@ def search(query: str, everywhere: bool, limit: int) -> None:
 @click.argument("query")
 @click.option("--limit", default=10, show_default=True, help="The most memories to show.")
 @click.option("--auto", is_flag=True, help="Show only what this prompt would bring by itself.")
+@click.option("--previous", metavar="PROMPT", help="The prompt before, with which a short one is read.")
+@click.option("--no-wait", is_flag=True, help="Go by words, instead of waiting for the model to load.")
 @project_options
-def recall(query: str, limit: int, auto: bool) -> None:
+def recall(query: str, limit: int, auto: bool, previous: str | None, no_wait: bool) -> None:
     """Rank a project's memories for a question."""
 
     def table(value: results.RecallResult) -> None:
         rows = [(m["name"], m["score"], m["description"], m["excerpt"][:160]) for m in value["memories"]]
         print_table(("Name", "Score", "Description", "Excerpt"), rows, "Nothing recalled.")
+        for hint in value["hints"]:
+            say(f"As a hint: {hint['name']}: {hint['description']}", err=True)
 
     session = Session()
-    session.show(session.call(params.RecallParams(**session.project, query=query, limit=limit, auto=auto)), table)
+    given = params.RecallParams(
+        **session.project, query=query, limit=limit, auto=auto, previous=previous, wait=not no_wait
+    )
+    session.show(session.call(given), table)
 
 
 @commands.command()

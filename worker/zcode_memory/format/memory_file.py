@@ -23,7 +23,13 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
 
 def compose(
-    stem: str, description: str, kind: str | None, body: str, earlier: str = "", today: date | None = None
+    stem: str,
+    description: str,
+    kind: str | None,
+    body: str,
+    earlier: str = "",
+    today: date | None = None,
+    keywords: list[str] | None = None,
 ) -> str:
     """The text of a memory, with one header.
 
@@ -44,6 +50,9 @@ def compose(
     changes |= dict.fromkeys(_places(fields, "type"), str(kind))
     if today:
         changes |= dict.fromkeys(_places(fields, _MODIFIED), today.isoformat())
+    if keywords is not None:
+        words = dict.fromkeys(" ".join(keyword.split()) for keyword in keywords)
+        changes[("keywords",)] = ", ".join(filter(None, words))
     _apply(fields, changes)
 
     kept = set(base.source.split("\n"))

@@ -1,137 +1,170 @@
-"""Ranked recall: BM25 over each memory, plus its best passage."""
+"""Ranked recall: candidates by words and by meaning, a score for each, then one calibrated gate."""
 
-import math
-from collections import Counter
-from itertools import chain, pairwise
+from enum import Enum, auto
 from typing import NamedTuple
 
-from cachetools import LRUCache
-
 from zcode_memory.job import Job
-from zcode_memory.search.term_index import Document, TermIndex
-from zcode_memory.search.terms import is_cjk, specificity, terms
-from zcode_memory.store.listing import ListedFile, Listing
+from zcode_memory.meaning.client import Embedder
+from zcode_memory.meaning.messages import Nearness, Similarities
+from zcode_memory.search import query as queries
+from zcode_memory.search import scoring
+from zcode_memory.search.documents import Document
+from zcode_memory.search.query import Query
+from zcode_memory.search.signals import Overlap, Signals, WeighedQuery
+from zcode_memory.search.word_indexes import Opened, WordIndexes
+from zcode_memory.store.listing import Listing
 
-AUTO_LIMIT = 3
-PASSAGE_UNITS = 3
+_BY_WORDS = 16
+# In choosing the excerpt, being nearest in meaning counts as much as one rather rare word.
+_NEAREST_PASSAGE = 0.6
 
-_QUERY_END_CHARACTERS = 2000
-_QUERY_TERMS = 48
-_CANDIDATES = 30
-# An index takes about three times its text, up to its cache, beside what an empty one takes.
-_ALL_INDEXES_BYTES, _FULL_INDEX_BYTES, _EMPTY_INDEX_BYTES = 160 << 20, 20 << 20, 1 << 20
-_K1, _B = 1.2, 0.4
-_TITLE_WEIGHT = 3
-_PASSAGE_WEIGHT = 0.8
-_PHRASE_WEIGHT = 0.5
-_RELATIVE_TRUST = 0.7
-_SHORTEST_RELATIVE = 4
-_ABSENT_CJK = 0.4
 
-# Evidence is counted in specific words that only this memory has.
-_TITLE_BONUS = 1.5
-_ONE_WORD, _SOME_EVIDENCE, _MUCH_EVIDENCE = 0.55, 1.15, 3.0
-_SOME_COVERAGE, _MUCH_COVERAGE = 0.28, 0.42
-_NEAR_BEST = 0.5
+class Certainty(Enum):
+    SURE = auto()
+    NEAR = auto()
+    FAR = auto()
+
+
+class Question(NamedTuple):
+    text: str
+    limit: int
+    automatic: bool = False
+    previous: str | None = None
+    waits: bool = False
+    """For the model to load and to embed everything. A turn never does."""
+
+
+class Candidate(NamedTuple):
+    project: Opened
+    id: int
+    name: str
+    overlap: Overlap
+    nearness: Nearness | None
+
+    @property
+    def signals(self) -> Signals:
+        near, by_words = self.nearness, self.overlap.signals
+        return by_words._replace(meaning=near.whole, passage_meaning=near.passage) if near else by_words
+
+    @property
+    def passages(self) -> list[int]:
+        """Those that bear on the prompt, best first."""
+        weights = dict(self.overlap.passages)
+        if self.nearness:
+            weights[self.nearness.best] = weights.get(self.nearness.best, 0) + _NEAREST_PASSAGE
+        return sorted(weights, key=lambda number: -weights[number])
+
+
+class Candidates(NamedTuple):
+    found: list[Candidate]
+    documents: int
+    generic: float
+    semantic: bool
 
 
 class Match(NamedTuple):
-    file: ListedFile
-    score: float
+    listing: Listing
+    document: Document
+    version: str
+    chance: float
+    certainty: Certainty
     passage: int
-    """The first unit of the best passage."""
-    evidence: float
-    coverage: float
-    """The share of the query's weight that the title and that passage hold."""
 
-    @property
-    def clearly_relevant(self) -> bool:
-        return (
-            self.evidence >= _MUCH_EVIDENCE
-            or (self.evidence >= _SOME_EVIDENCE and self.coverage >= _SOME_COVERAGE)
-            or (self.evidence >= _ONE_WORD and self.coverage >= _MUCH_COVERAGE)
-        )
+
+class Ranking(NamedTuple):
+    matches: list[Match]
+    semantic: bool
+    """Meaning was used for every document."""
+
+
+class _Rated(NamedTuple):
+    candidate: Candidate
+    chance: float
+    certainty: Certainty
 
 
 class Ranker:
-    def __init__(self) -> None:
-        self._indexes: LRUCache[str, tuple[TermIndex, int]] = LRUCache(_ALL_INDEXES_BYTES, lambda kept: kept[1])
+    def __init__(self, indexes: WordIndexes, embedder: Embedder) -> None:
+        self.indexes = indexes
+        self._embedder = embedder
 
-    def rank(self, listings: list[Listing], query: str, limit: int, auto: bool, job: Job) -> list[Match]:
-        # The request is at one end of a prompt with a pasted log.
-        if len(query) > 2 * _QUERY_END_CHARACTERS:
-            query = f"{query[:_QUERY_END_CHARACTERS]} {query[-_QUERY_END_CHARACTERS:]}"
-        wanted = terms(query)
+    def rank(self, listings: list[Listing], question: Question, job: Job) -> Ranking:
+        return self.indexes.using(listings, job, lambda projects: self._rank(projects, question, job))
+
+    def prepare(self, listings: list[Listing], job: Job) -> None:
+        """Bring the indexes up to date, and start the model on what it has not embedded."""
+        self._embedder.wake()
+
+        def embed(projects: list[Opened]) -> None:
+            for project in projects:
+                if project.files:
+                    self._embedder.embed(project.files, project.statistics.generation)
+
+        self.indexes.using(listings, job, embed)
+        queries.parse("Load the word lists 词")
+
+    def candidates(self, projects: list[Opened], query: Query, limit: int, waits: bool, job: Job) -> Candidates:
+        found, generic, semantic = [], 0.0, bool(projects)
+        for project in projects:
+            weighed = WeighedQuery(query, project.words, project.statistics)
+            ids = project.words.candidates(weighed.strongest, max(limit, _BY_WORDS))
+            similar: Similarities | None = None
+            if project.files:
+                generation = project.statistics.generation
+                similar = self._embedder.compare(
+                    project.files, generation, query.text, ids, limit, job if waits else None
+                )
+            near = similar.documents if similar else {}
+            semantic = semantic and similar is not None and similar.complete
+            generic = similar.generic if similar else generic
+            for terms in project.words.terms_of(list(dict.fromkeys([*ids, *near]))):
+                found.append(Candidate(project, terms.id, terms.name, weighed.overlap(terms), near.get(terms.id)))
+        return Candidates(found, sum(project.statistics.documents for project in projects), generic, semantic)
+
+    def _rank(self, projects: list[Opened], question: Question, job: Job) -> Ranking:
+        rated: list[_Rated] = []
+        readings = _readings(question)
+        semantic = bool(projects)
+        # With nothing to rank, the caller is still told whether meaning is in use.
+        for query in readings or [queries.parse("")]:
+            candidates = self.candidates(projects, query, question.limit, question.waits, job)
+            semantic = semantic and candidates.semantic
+            rated += _rated(candidates) if readings else []
+        best: dict[tuple[str, str], _Rated] = {}
+        for each in sorted(rated, key=lambda each: (each.certainty.value, -each.chance, each.candidate.name)):
+            best.setdefault((each.candidate.project.listing.key, each.candidate.name), each)
         matches = []
-        for listing in listings if wanted else ():
-            index = self._index(listing, job)
-            weighed = _Query(index, wanted)
-            documents = index.candidates(list(weighed.weights), max(limit, _CANDIDATES)) if weighed.weights else []
-            matches += [weighed.match(document) for document in job.paced(documents, every=4)]
-        matches.sort(key=lambda match: (-match.score, -match.file.mtime_ms, match.file.name))
-        if auto:
-            clear = [match for match in matches if match.clearly_relevant][:AUTO_LIMIT]
-            matches = [match for match in clear if match.score >= _NEAR_BEST * clear[0].score]
-        return matches[:limit]
-
-    def _index(self, listing: Listing, job: Job) -> TermIndex:
-        # Taken out while it syncs: a call that runs at one of the pauses must not find it half done.
-        index = self._indexes.pop(listing.folder)[0] if listing.folder in self._indexes else TermIndex()
-        try:
-            index.sync(listing, job)
-        finally:
-            self._indexes[listing.folder] = index, min(_EMPTY_INDEX_BYTES + 3 * listing.total_bytes, _FULL_INDEX_BYTES)
-        return index
+        for candidate, chance, certainty in list(best.values())[: question.limit]:
+            if stored := candidate.project.words.document(candidate.id):
+                passage = next(iter(candidate.passages), 0)
+                matches.append(Match(candidate.project.listing, *stored, chance, certainty, passage))
+        return Ranking(matches, semantic)
 
 
-class _Query:
-    def __init__(self, index: TermIndex, ordered: list[str]) -> None:
-        wanted = list(dict.fromkeys(ordered))
-        found = index.frequencies(wanted)
-        absent = [term for term in wanted if term not in found]
-        weights: dict[str, float] = {}
-        self._evidence: dict[str, float] = {}
-        for term, count in (_relatives(index, absent) | found).items():
-            trust = 1 if term in found else _RELATIVE_TRUST
-            idf = math.log(1 + (len(index) - count + 0.5) / (count + 0.5))
-            weights[term] = trust * idf * (math.sqrt(specificity(term)) if is_cjk(term) else 1)
-            # Rarity on one scale for any project size, smoothed so that "in two of three notes" is not "common".
-            rarity = math.log((len(index) + 10) / count, len(index) + 10)
-            self._evidence[term] = trust * specificity(term) * rarity
-        self.weights = dict(sorted(weights.items(), key=lambda item: -item[1])[:_QUERY_TERMS])
-        # Many absent CJK pairs straddle two words, and say nothing about the subject.
-        self._total = sum(specificity(term) * (_ABSENT_CJK if is_cjk(term) else 1) for term in absent)
-        self._total += sum(self._evidence[term] for term in found)
-        self._phrases = {pair for pair in pairwise(ordered) if not is_cjk(pair[0]) and self.weights.keys() >= set(pair)}
-        self._mean_length = index.mean_length
-
-    def match(self, document: Document) -> Match:
-        weights = self.weights
-        title = [term for term in document.title if term in weights]
-        units = [list(filter(weights.__contains__, unit)) for unit in document.units]
-        counts = Counter(title * _TITLE_WEIGHT + [term for unit in units for term in unit])
-        length = len(document.title) + sum(map(len, document.units))
-        saturation = _K1 * (1 - _B + _B * length / self._mean_length)
-        score = sum(weights[term] * count * (_K1 + 1) / (count + saturation) for term, count in counts.items())
-
-        best, start, shared = 0.0, 0, set(title)
-        for number in (number for number, unit in enumerate(units) if unit):
-            passage = set(title).union(*units[number : number + PASSAGE_UNITS])
-            if (weight := math.fsum(map(weights.__getitem__, passage))) > best:
-                best, start, shared = weight, number, passage
-        score += _PASSAGE_WEIGHT * math.fsum(map(weights.__getitem__, shared))
-        phrases = self._phrases.intersection(pairwise(chain(document.title, *document.units))) if self._phrases else ()
-        score += _PHRASE_WEIGHT * math.fsum(min(weights[first], weights[second]) for first, second in phrases)
-        covered = math.fsum(map(self._evidence.__getitem__, shared))
-        evidence = covered + (_TITLE_BONUS - 1) * math.fsum(map(self._evidence.__getitem__, set(title)))
-        return Match(document.file, score, start, evidence, covered / self._total)
+def _readings(question: Question) -> list[Query]:
+    """A short prompt is read both by itself and with the one before it."""
+    query = queries.parse(question.text)
+    readings = [query] if query.weights and not (question.automatic and query.says_little) else []
+    if question.previous and query.leans_on_previous:
+        with_previous = queries.parse(f"{question.previous}\n{question.text}")
+        readings += [] if with_previous.says_little else [with_previous]
+    return readings
 
 
-def _relatives(index: TermIndex, absent: list[str]) -> dict[str, int]:
-    """Terms that shorten or lengthen a word that no memory has: auth and authentication, postgres and postgresql."""
-    words = [term for term in absent if len(term) >= _SHORTEST_RELATIVE and term.isalpha() and specificity(term) == 1]
-    words = words[:_QUERY_TERMS]
-    found = index.frequencies([word[:end] for word in words for end in range(_SHORTEST_RELATIVE, len(word))])
-    for word in words:
-        found |= index.longer_forms(word, 3)
-    return found
+def _rated(candidates: Candidates) -> list[_Rated]:
+    """A document that is not embedded yet is judged by its words, among all."""
+    rated = []
+    for with_meaning in (True, False):
+        rivals = [each for each in candidates.found if each.nearness or not with_meaning]
+        if any(bool(each.nearness) == with_meaning for each in rivals):
+            weights = scoring.fitted(with_meaning)
+            scores, words = [weights.score_of(each.signals) for each in rivals], [each.overlap.found for each in rivals]
+            standings = scoring.standings(
+                scores, words, candidates.documents, candidates.generic if with_meaning else 0
+            )
+            for candidate, standing in zip(rivals, standings, strict=True):
+                if bool(candidate.nearness) == with_meaning:
+                    chance = weights.chance(standing)
+                    near = Certainty.NEAR if chance >= weights.near else Certainty.FAR
+                    rated.append(_Rated(candidate, chance, Certainty.SURE if chance >= weights.sure else near))
+    return rated

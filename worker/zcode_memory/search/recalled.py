@@ -1,49 +1,84 @@
-"""A ranked memory, read afresh for showing."""
+"""A ranked document, as it is on disk now."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cached_property
 
 from zcode_memory.format import frontmatter
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.format.versions import version_of
-from zcode_memory.search.ranking import PASSAGE_UNITS
-from zcode_memory.search.terms import units
-from zcode_memory.store.layout import MemoryRef
+from zcode_memory.search import documents
+from zcode_memory.search.documents import Span
+from zcode_memory.search.ranking import Match
 from zcode_memory.store.listing import ListedFile
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Recalled:
-    ref: MemoryRef
+    file: ListedFile
     name: str
     """As the model is shown it."""
-    written_ms: int
     version: str
     text: str
-    header: frontmatter.Frontmatter
-    score: float
-    passage: int
+    passages: list[Span]
+    match: Match | None = None
 
     @classmethod
-    def read(
-        cls, file: ListedFile, name: str, masked: Callable[[str], str], score: float = 0.0, passage: int = 0
-    ) -> "Recalled":
+    def read(cls, file: ListedFile, name: str, masked: Callable[[str], str], match: Match | None = None) -> "Recalled":
+        if match and match.document.in_index:
+            return cls(file, name, match.version, match.document.text, match.document.passages, match)
         data = file.read(MAX_TEXT_BYTES) or b""
-        text = masked(decode(data).text)
-        header = frontmatter.parse(text)
-        # A clone or a copy makes every mtime new, so the recorded date counts where there is one.
-        written_ms = min(file.mtime_ms, _end_of(header.modified)) if header.modified else file.mtime_ms
-        return cls(file.ref, name, written_ms, version_of(data), text, header, score, passage)
+        if match and match.version == version_of(data):
+            return cls(file, name, match.version, match.document.text, match.document.passages, match)
+        document = documents.of_memory(file.name, masked(decode(data).text), "")
+        return cls(file, name, version_of(data), document.text, document.passages, match)
 
     @property
-    def body(self) -> str:
-        return self.text[self.header.end :].strip()
+    def is_part_of_index(self) -> bool:
+        return bool(self.match and self.match.document.in_index)
 
-    def excerpt(self, limit: int, unit_count: int | None = PASSAGE_UNITS) -> str:
-        """From the best passage on, in at most `limit` characters."""
-        text = "\n".join(units(self.body)[self.passage :][:unit_count])
-        return text if len(text) <= limit else text[: max(0, limit - 1)] + "…"
+    @cached_property
+    def header(self) -> frontmatter.Frontmatter:
+        return frontmatter.parse(self.text)
+
+    @property
+    def description(self) -> str:
+        return self.match.document.title if self.match and self.is_part_of_index else self.header.description or ""
+
+    @property
+    def written_ms(self) -> int:
+        """A clone or a copy makes every mtime new, so the recorded date counts where there is one."""
+        modified = self.header.modified
+        return min(self.file.mtime_ms, _end_of(modified)) if modified else self.file.mtime_ms
+
+    @property
+    def best_passage(self) -> Span:
+        return self.passages[self._best] if self.passages else (0, 0)
+
+    def span_within(self, limit: int) -> Span:
+        """The best passage, and as many whole ones after and then before it as fit."""
+        start, end = self.best_passage
+        for _, later in self.passages[self._best + 1 :]:
+            if later - start > limit:
+                break
+            end = later
+        for earlier, _ in reversed(self.passages[: self._best]):
+            if end - earlier > limit:
+                break
+            start = earlier
+        if end - start > limit:
+            line_end = self.text.rfind("\n", start + limit // 2, start + limit)
+            end = line_end if line_end > 0 else start + limit
+        return start, end
+
+    def excerpt(self, limit: int) -> str:
+        start, end = self.best_passage
+        return self.text[slice(*self.span_within(min(limit, end - start)))]
+
+    @property
+    def _best(self) -> int:
+        return max(0, min(self.match.passage if self.match else 0, len(self.passages) - 1))
 
 
 def _end_of(modified: datetime) -> int:

@@ -5,6 +5,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from zcode_memory.enums import MemoryType
@@ -191,6 +192,13 @@ class Listing:
     def links_still_match(self) -> bool:
         """All that needs a look while no event has come."""
         return self._links_settled and (not self._scan.linked or self._scan.links_are_unchanged())
+
+    def file(self, name: str) -> ListedFile | None:
+        return self._by_name.get(name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, ListedFile]:
+        return {file.name: file for file in self.files}
 
     def still_matches(self, scan: Scan) -> bool:
         mine = self._scan

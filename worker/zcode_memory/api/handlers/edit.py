@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def save_memory(use: UseCases, given: params.SaveMemoryParams) -> results.Saved:
     use.expect_root(given.expected_root)
-    draft = Draft(given.description, given.type, given.body)
+    draft = Draft(given.description, given.type, given.body, given.keywords)
     return _saved(use.editing().save(scope_of(use, given), given.name, draft, given.expected_version))
 
 

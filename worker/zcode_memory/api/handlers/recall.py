@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.api import params
 from zcode_memory.api.scopes import scope_of
+from zcode_memory.app.prompting import Prompt
 from zcode_memory.app.wiring import UseCases
+from zcode_memory.search.ranking import Question
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -15,23 +17,35 @@ _EXCERPT_CHARACTERS = 400
 
 
 def recall(use: UseCases, given: params.RecallParams) -> results.RecallResult:
+    question = Question(given.query, given.limit, given.auto, given.previous, given.wait)
+    found = use.recall().for_question(scope_of(use, given), question)
     return {
         "memories": [
             {
-                "key": memory.ref.key,
-                "name": memory.ref.name,
-                "description": memory.header.description or "",
-                "score": round(memory.score, 3),
+                "key": memory.file.key,
+                "name": memory.file.name,
+                "description": memory.description,
+                "score": round(memory.match.chance if memory.match else 0, 3),
                 "excerpt": memory.excerpt(_EXCERPT_CHARACTERS),
             }
-            for memory in use.recall().for_question(scope_of(use, given), given.query, given.limit, given.auto)
-        ]
+            for memory in found.memories
+        ],
+        "hints": [
+            {"key": hint.file.key, "name": hint.file.name, "description": hint.description} for hint in found.hints
+        ],
+        "semantic": found.semantic,
     }
 
 
 def recall_for_prompt(use: UseCases, given: params.RecallForPromptParams) -> results.RecallForPromptResult:
-    recalled = use.recall().for_prompt(use.scope_of(given.workspace), given.prompt, given.visible or [])
-    return {"text": recalled.text, "shown": recalled.shown}
+    prompt = Prompt(given.prompt, given.previous, given.visible or [], has_index=not given.subagent)
+    added = use.prompting().added_to(use.scope_of(given.workspace), prompt)
+    return {"text": added.text, "shown": added.shown}
+
+
+def warm_up(use: UseCases, given: params.WarmUpParams) -> results.WarmUpResult:
+    use.recall().prepare(None if given.workspace is None else use.scope_of(given.workspace))
+    return {}
 
 
 def run_command(use: UseCases, given: params.RunCommandParams) -> results.RunCommandResult:

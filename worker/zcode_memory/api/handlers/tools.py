@@ -21,7 +21,7 @@ def run_tool(use: UseCases, given: params.RunToolParams) -> results.RunToolResul
             return {"text": use.tools().search(scope, search.query, search.limit)}
         case Tool.MEMORY_SAVE:
             save = contract.tool_arguments(given.tool, given.arguments, params.MemorySaveArguments)
-            draft = Draft(save.description, save.type, save.body)
+            draft = Draft(save.description, save.type, save.body, save.keywords or None)
             return {"text": use.tools().save(scope, save.name, draft, save.expected_version, given.read_only)}
         case Tool.MEMORY_FORGET:
             forget = contract.tool_arguments(given.tool, given.arguments, params.MemoryForgetArguments)

@@ -1,0 +1,36 @@
+"""What a conversation has been shown of each memory. The bridge keeps these ids, and sends them back."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from zcode_memory.search.documents import Span
+
+GONE = "gone"
+HINT, NOTICE = "hint", "notice"
+
+_ID = re.compile(r"(.*)@(\w+)(?:#(hint|notice|\d{1,9}-\d{1,9}))?", re.DOTALL)
+
+
+class Sighting(NamedTuple):
+    name: str
+    version: str
+    part: str | None = None
+    """A hint, a notice of a change, or a span; None for the whole text."""
+
+    @classmethod
+    def of_span(cls, name: str, version: str, span: Span | None) -> "Sighting":
+        return cls(name, version, span and f"{span[0]}-{span[1]}")
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}#{self.part}" if self.part else f"{self.name}@{self.version}"
+
+    def covers(self, span: Span) -> bool:
+        if self.part is None or self.part in (HINT, NOTICE):
+            return self.part is None
+        start, end = map(int, self.part.split("-"))
+        return start <= span[0] < end
+
+
+def parse(ids: Iterable[str]) -> list[Sighting]:
+    return [Sighting(*match.groups()) for match in map(_ID.fullmatch, ids) if match]

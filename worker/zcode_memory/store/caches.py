@@ -1,0 +1,62 @@
+"""Where recall keeps what it has worked out. All of it can be deleted at any time."""
+
+import contextlib
+import hashlib
+import os
+import sqlite3
+from pathlib import Path
+from typing import NamedTuple
+
+from zcode_memory.format.names import INDEX
+from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.settings import Settings
+
+# Raise it when terms or passages are made in another way; the files of other formats are then passed over.
+_FORMAT = 1
+_BUSY_SECONDS = 0.5
+
+
+class CacheFiles(NamedTuple):
+    words: Path
+    vectors: Path
+
+
+def cache_files(settings: Settings, folder: str) -> CacheFiles:
+    """Of the project with this memory folder."""
+    project = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(folder)))).hexdigest()[:16]
+    name, cache = f"{project}.{_FORMAT}.sqlite", settings.state_dir / "cache"
+    return CacheFiles(cache / "words" / name, cache / "meaning" / name)
+
+
+def connect(path: Path | str, schema: str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
+    try:
+        # A power cut may damage the file, which is then rebuilt.
+        db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+        if schema and not db.execute("PRAGMA user_version").fetchone()[0]:
+            db.executescript(schema)
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY"
+
+
+def discard(path: Path) -> None:
+    for file in (Path(f"{path}-journal"), path):
+        file.unlink(missing_ok=True)
+
+
+def purge(settings: Settings, folder: str, ref: MemoryRef) -> None:
+    """The words go whole, since a deleted term lingers in their index. Other memories' vectors stay."""
+    words, vectors = cache_files(settings, folder)
+    discard(words)
+    if vectors.exists():
+        try:
+            with contextlib.closing(connect(vectors, "")) as db, db:
+                db.execute("DELETE FROM vectors WHERE name IN (?, ?)", (ref.name, INDEX))
+        except sqlite3.Error:
+            discard(vectors)

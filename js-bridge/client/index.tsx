@@ -6,6 +6,7 @@ import { COMMAND_NODE, CommandLine, commandEcho } from "./Command";
 import type { Remotes, Translate } from "./host";
 import { en } from "./locales/en";
 import { zh } from "./locales/zh";
+import { warmUpOnTyping } from "./model/warmUp";
 import { Section } from "./Section";
 
 interface Context {
@@ -31,6 +32,9 @@ export async function apply(ctx: Context): Promise<void> {
     const unmount = await ctx.remote.$mount({ package: PACKAGE, descriptors: descriptors(CONTRACT) });
     ctx.effect(() => unmount);
     ctx.inject([`remote.${CONTRACT.namespace}`], registerSection);
+    ctx.inject([`remote.${CONTRACT.namespace}`], (scope) =>
+      scope.effect(() => warmUpOnTyping(scope.remote.zcodeMemory)),
+    );
     ctx.inject(["uiConversation"], registerCommandEcho);
   } catch (error) {
     // So would throwing.

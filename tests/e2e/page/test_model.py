@@ -60,3 +60,23 @@ def test_a_damaged_model_is_named_and_can_be_removed(visit, site):
     page.confirm("model.remove.title", "model.remove")
     page.sees("model.about.absent")
     assert not folder.exists()
+
+
+@in_english
+def test_typing_warms_recall_up_once_a_minute_and_a_failure_goes_unseen(visit):
+    page = visit()
+    tab, calls = page.tab, []
+    tab.on("request", lambda request: calls.append(request.url.rpartition("/")[2]))
+    composer = tab.locator("[contenteditable=true], textarea").first
+    composer.click()
+    assert "warmUp" not in calls
+    with tab.expect_response("**/warmUp") as answer:
+        composer.press_sequentially("When do we ship")
+    assert answer.value.json()["result"]["ok"]
+    assert calls.count("warmUp") == 1
+
+    tab.route("**/warmUp", lambda route: route.abort())
+    tab.evaluate("() => { const now = Date.now; Date.now = () => now() + 61_000 }")
+    with tab.expect_event("requestfailed"):
+        composer.press_sequentially(" it?")
+    assert calls.count("warmUp") == 2

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from zcode_memory.format.index_edit import Index
@@ -109,6 +109,7 @@ def test_removal_keeps_every_line_without_the_link(text):
     assert all(line in remaining for line in untouched)
 
 
+@example(b"\x81\xa1\xa1")
 @given(MARKDOWN.map(str.encode) | st.binary())
 def test_adding_an_entry_keeps_every_old_byte_in_order(data):
     added, _ = edited(data, lambda index: set_entry(index, "new.md", "hook"))

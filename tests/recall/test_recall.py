@@ -41,7 +41,7 @@ def test_words_alone_meet_their_floors_on_folders_that_were_not_fitted_on(worker
         ("以后都用pnpm不要用npm", "pnpm"),
         ("包管理器用 pnpm，不用 npm", "以后都用pnpm不要用npm"),
         ("数据库迁移前先备份", "數據庫遷移"),
-        ("배포는 화요일에만 한다", "배포를 언제 하나요"),
+        ("배포는 화요일에만 한다", "배포를 화요일에 하나요"),
         ("バックアップは毎晩", "バックアップの時間"),
         ("retry_budget is 3", "retryBudget"),
         ("retryBudget is 3", "retry_budget"),
@@ -55,6 +55,13 @@ def test_words_alone_meet_their_floors_on_folders_that_were_not_fitted_on(worker
 def test_other_forms_of_a_word_are_recalled_even_in_a_project_of_three(worker, folder, note, query):
     put(folder, OTHERS | {"a.md": memory("Note", note)})
     assert brought(worker, query) == ["a.md"]
+
+
+def test_one_everyday_word_in_a_body_is_a_near_miss(worker, folder):
+    put(folder, OTHERS | {"a.md": memory("Note", "배포는 화요일에만 한다")})
+    assert [hint["name"] for hint in worker("recall", key=KEY, query="배포를 언제 하나요", auto=True)["hints"]] == [
+        "a.md"
+    ]
 
 
 @pytest.mark.parametrize(

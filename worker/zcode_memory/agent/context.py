@@ -51,6 +51,7 @@ _NO_WRITING = "## Keeping it\nThe user has turned saving off. Do not write to th
 
 
 class ShownIndex(NamedTuple):
+    label: str
     folder: str
     loaded: LoadedIndex
     text: str = ""
@@ -59,16 +60,16 @@ class ShownIndex(NamedTuple):
     """Why it could not be loaded."""
 
 
-def context_text(project: ShownIndex, worktrees: list[ShownIndex], may_write: bool) -> str:
+def context_text(project: ShownIndex, others: list[ShownIndex], may_write: bool) -> str:
     parts = [
         _READING.format(folder=as_data(project.folder)),
         _WRITING if may_write else _NO_WRITING,
         f"## Index\n{_index(project)}",
     ]
-    for own in worktrees:
+    for own in others:
         parts.append(
-            "## This worktree's own memories\nThe folder above is shared with the main checkout, and new "
-            f"memories go there. This worktree also has memories in {as_data(own.folder)}"
+            f"## More memories ({own.label})\nNew memories go into the folder above. "
+            f"This {own.label} also has its own, in {as_data(own.folder)}"
         )
         parts.append(_index(own))
     return block("project-memory", "\n\n".join(parts))

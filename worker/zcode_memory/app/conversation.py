@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zcode_memory.agent.context import ShownIndex, context_text
 from zcode_memory.agent.secret_guard import SecretGuard
-from zcode_memory.app.scope import Scope
+from zcode_memory.app.scope import Place, Scope
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.index_edit import Index
 from zcode_memory.format.index_line import entry_line
@@ -34,16 +34,18 @@ class Conversation:
         scope.note_folders(self.workspaces)
         folder = self.catalog.memory_dir(scope.saves_to.key)
         folder.mkdir(parents=True, exist_ok=True)
-        others = [listing for place in scope.also_reads if (listing := self.catalog.find(place.key)) and listing.files]
-        shown = [self._index(listing.key, listing.folder) for listing in others]
-        return Opening(folder, context_text(self._index(scope.saves_to.key, str(folder)), shown, self.agent_writes))
+        others = ((place, self.catalog.find(place.key)) for place in scope.also_reads)
+        shown = [self._index(place, listing.folder) for place, listing in others if listing and listing.files]
+        return Opening(folder, context_text(self._index(scope.saves_to, str(folder)), shown, self.agent_writes))
 
-    def _index(self, key: str, folder: str) -> ShownIndex:
+    def _index(self, place: Place, folder: str) -> ShownIndex:
         try:
-            loaded = load_index(self.catalog.read_index(key))
+            loaded = load_index(self.catalog.read_index(place.key))
         except (CodedError, OSError) as error:
-            return ShownIndex(folder, load_index(b""), problem=describe(error))
-        return ShownIndex(folder, loaded, self.guard.masked(self._up_to_date(key, folder, loaded.text)))
+            return ShownIndex(place.label, folder, load_index(b""), problem=describe(error))
+        return ShownIndex(
+            place.label, folder, loaded, self.guard.masked(self._up_to_date(place.key, folder, loaded.text))
+        )
 
     def _up_to_date(self, key: str, folder: str, text: str) -> str:
         """With the description in the place of each summary that is known to be outdated. The file is not changed."""

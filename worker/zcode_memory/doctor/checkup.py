@@ -54,6 +54,8 @@ class Doctor:
         if listing.problem:
             message = f"A part of the folder cannot be listed: {listing.problem}."
             findings.append(Finding("", FindingKind.UNREADABLE, message))
+            if not listing.files:
+                return Checkup(findings, [], None)
         checked: dict[ListedFile, Verdict] = {}
         for file in job.paced(sorted(listing.files, key=attrgetter("name")), every=4):
             try:

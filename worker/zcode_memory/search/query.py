@@ -10,9 +10,9 @@ from zcode_memory.search import lexicon, terms
 # The request is at one end of a prompt with a pasted log.
 _END_CHARACTERS = 2000
 # Zipf values: "the" has 7.7, "please" 5.7, "perfect" 5.2, "deploy" 3.7.
-_FUNCTION_WORD, _RARE_WORD = 6.2, 3.5
-# Weights: "commit" and "yep" have about 0.7.
-_TELLING, _TELLING_ALONE, _SHORT = 0.6, 0.78, 1.15
+_FUNCTION_WORD = 6.2
+# Weights: "commit" and "yep" have about 0.6.
+_TELLING, _TELLING_ALONE, _SHORT = 0.5, 0.66, 1
 # Two neighbouring characters above this weight, though no listed word, may be a technical one.
 _PARTICLE = 0.1
 
@@ -52,7 +52,7 @@ def parse(prompt: str) -> Query:
 
 
 def _weight(zipf: float) -> float:
-    return min(1, max(0, _FUNCTION_WORD - zipf) / (_FUNCTION_WORD - _RARE_WORD))
+    return max(0, _FUNCTION_WORD - zipf) / (_FUNCTION_WORD - lexicon.RARE)
 
 
 def _spaced_terms(text: str, words: list[float]) -> Iterator[tuple[str, float]]:

@@ -32,6 +32,8 @@ class Standing(NamedTuple):
     """The log of the number of the prompt's terms that it has."""
     complete: float
     """Near 1 only when one passage and the title have the whole prompt."""
+    alone: float
+    """Its coverage, if no other document has any of the prompt's terms."""
     generic: float
     """How much the prompt resembles one that could be typed in any project; 0 without the model."""
 
@@ -66,8 +68,19 @@ def standings(scores: list[float], found: list[tuple[int, float]], documents: in
     """
     lowest = min(scores, default=0) if generic else 0
     best, *_, fifth = [*sorted(scores, reverse=True), *[lowest] * 5][:5]
+    is_alone = sum(count > 0 for count, _ in found) == 1
     size = math.log(min(max(documents, 1), _LARGEST_FITTED))
     return [
-        Standing(1, score, score - best, score - fifth, size, math.log1p(count), coverage**2, generic)
+        Standing(
+            1,
+            score,
+            score - best,
+            score - fifth,
+            size,
+            math.log1p(count),
+            coverage**2,
+            coverage if is_alone else 0,
+            generic,
+        )
         for score, (count, coverage) in zip(scores, found, strict=True)
     ]

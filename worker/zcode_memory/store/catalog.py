@@ -120,7 +120,6 @@ class Catalog:
         except CodedError as error:
             scan = Scan(self.root, layout.memory_dir(self.root, key))
             scan.problem = error.message.removesuffix(".")
-            scan.unusable.append(INDEX)
             return Listing(key, scan, None)
 
     def _check_reachable(self, folder: str, linked: bool) -> None:

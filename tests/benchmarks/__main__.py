@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import zcode_memory
-from tests.benchmarks import interfaces, page, side_by_side, steadiness
+from tests.benchmarks import interfaces, page, recalling, side_by_side, steadiness
 from tests.benchmarks.report import table
 from tests.benchmarks.stores import SIZES, Store
 from tests.recall.sets import FIGURES, figures, outcomes, own_sets, sets_in
@@ -16,7 +16,7 @@ from tests.support.model import Model
 from tests.support.stores import folder_of, put
 from tests.support.worker import Worker
 
-PARTS = ("compare", "page", "interfaces", "steadiness", "recall")
+PARTS = ("compare", "page", "interfaces", "steadiness", "recall", "recall-speed")
 
 
 def recall(sets):
@@ -42,7 +42,7 @@ def main():
     parser.add_argument("--sets", help="labelled folders for the recall part, as tests.recall.fit takes them")
     options = parser.parse_args()
     compileall.compile_dir(Path(zcode_memory.__file__).parent, quiet=1)
-    methods, pages = {}, {}
+    methods, pages, recalls = {}, {}, {}
     if "recall" in options.parts:
         recall(sets_in(options.sets) if options.sets else own_sets())
     for size in options.sizes:
@@ -50,6 +50,8 @@ def main():
             store = Store(Path(top), size, options.seed)
             if "compare" in options.parts:
                 side_by_side.run(store)
+            if "recall-speed" in options.parts:
+                recalls[size] = recalling.run(store)
             if {"page", "interfaces"} & set(options.parts):
                 web = Web(Site(store.top, Model()))
                 try:
@@ -65,7 +67,11 @@ def main():
                     ["Measure", "Value"],
                     (steadiness.run(store) | steadiness.turns(store.top)).items(),
                 )
-    for title, columns in {"The page": pages, "Every method, ms": dict(sorted(methods.items()))}.items():
+    for title, columns in {
+        "Recall": recalls,
+        "The page": pages,
+        "Every method, ms": dict(sorted(methods.items())),
+    }.items():
         rows = dict.fromkeys(row for column in columns.values() for row in column)
         if rows:
             table(title, ["", *columns], [[row, *(column.get(row, "") for column in columns.values())] for row in rows])

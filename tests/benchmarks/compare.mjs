@@ -68,7 +68,6 @@ await withWorker([], async (call, worker) => {
     warm[row].ripgrep = await timed(search, params);
   }
   other.context = await timed(() => call("context", { workspace }), [{}]);
-  other.coldRecall = await elapsed(() => call("recall", { key, query: "x" }));
   other.recall = await timed((query) => call("recall", { key, query }), queries.prompts);
   await call("listFiles", { key, details: true });
   await call("doctor", { key });

@@ -60,7 +60,6 @@ def run(store):
         "firstContext": "Spawn to first context, ms",
         "context": "context, ms",
         "recall": "Warm recall, ms",
-        "coldRecall": "First recall, ms",
         "contextDuringSearch": "Slowest context during a first searchAll, ms",
         "contextDuringImport": "Slowest context during an import, ms",
         "peakMb": "Peak memory, MB",

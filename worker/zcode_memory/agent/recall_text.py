@@ -59,7 +59,7 @@ def shown_within(memories: list[Recalled], room: int, whole: int, excerpt: int) 
 
 def _shown(memory: Recalled, room: int, whole: int, excerpt: int) -> Shown | None:
     attributes = {"name": memory.name, "age": age(memory.written_ms, time.time_ns() // 1_000_000)}
-    if len(memory.text) <= whole and not memory.is_part_of_index:
+    if len(memory.text) <= whole and not memory.document.in_index:
         # The version lets the model overwrite the memory, so it comes only with the whole text.
         text = memory_block(memory.text, **attributes, version=memory.version)
         if utf16_length(text) <= room:

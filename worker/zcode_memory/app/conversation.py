@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from zcode_memory.agent.context import ShownIndex, context_text
 from zcode_memory.agent.secret_guard import SecretGuard
@@ -13,8 +14,12 @@ from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.index_links import canonical
 from zcode_memory.format.index_load import load_index
 from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.summaries import Summaries
+from zcode_memory.store.listing import Listing
+from zcode_memory.store.summaries import Pairings, Summaries
 from zcode_memory.store.workspaces import Workspaces
+
+Corrected = WeakKeyDictionary[Listing, tuple[str, bytes, str]]
+"""An index text, the stored pairings, and what they gave."""
 
 
 class Opening(NamedTuple):
@@ -27,6 +32,7 @@ class Conversation:
     catalog: Catalog
     workspaces: Workspaces
     summaries: Summaries
+    corrected: Corrected
     guard: SecretGuard
     agent_writes: bool
 
@@ -43,17 +49,20 @@ class Conversation:
             loaded = load_index(self.catalog.read_index(place.key))
         except (CodedError, OSError) as error:
             return ShownIndex(place.label, folder, load_index(b""), problem=describe(error))
-        return ShownIndex(
-            place.label, folder, loaded, self.guard.masked(self._up_to_date(place.key, folder, loaded.text))
-        )
+        return ShownIndex(place.label, folder, loaded, self.guard.masked(self._up_to_date(place.key, loaded.text)))
 
-    def _up_to_date(self, key: str, folder: str, text: str) -> str:
+    def _up_to_date(self, key: str, text: str) -> str:
         """With the description in the place of each summary that is known to be outdated. The file is not changed."""
         pairings = self.summaries.of(key)
         listing = self.catalog.find(key) if pairings else None
         if listing is None:
             return text
-        index, listed = Index(text.encode(), folder), {canonical(file.name): file for file in listing.files}
+        if self.corrected.get(listing, ())[:2] != (text, pairings.stored):
+            self.corrected[listing] = text, pairings.stored, self._corrected(listing, text, pairings)
+        return self.corrected[listing][2]
+
+    def _corrected(self, listing: Listing, text: str, pairings: Pairings) -> str:
+        index, listed = Index(text.encode(), listing.folder), {canonical(file.name): file for file in listing.files}
         for entry in reversed([entry for entry in index.entries() if entry.link.words and entry.name in pairings]):
             file = listed.get(entry.name)
             description = self.guard.masked(file.header().description or "") if file else ""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.app.browsing import Browsing
-from zcode_memory.app.conversation import Conversation
+from zcode_memory.app.conversation import Conversation, Corrected
 from zcode_memory.app.reading import Reading
 from zcode_memory.app.roots import Roots
 from zcode_memory.app.scope import Scope
@@ -67,6 +67,7 @@ class Application:
         self.workspaces = Workspaces(self.settings)
         self.roots = Roots(self.settings, self.catalog)
         self.search = LiteralSearch()
+        self.corrected = Corrected()
         self.guard = SecretGuard(options.mask_secrets)
         self.progress: tuple[int, int] | None = None
         """Done and total of the running import."""
@@ -136,7 +137,9 @@ class UseCases:
     def conversation(self) -> Conversation:
         app = self._app
         summaries = Summaries(app.settings, self.root)
-        return Conversation(self._opened(), app.workspaces, summaries, app.guard, app.options.agent_writes)
+        return Conversation(
+            self._opened(), app.workspaces, summaries, app.corrected, app.guard, app.options.agent_writes
+        )
 
     def recall(self) -> Recall:
         from zcode_memory.app.recall import Recall

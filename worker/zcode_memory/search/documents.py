@@ -34,7 +34,12 @@ class Document(NamedTuple):
     summary: str
     """Its index entry, where that says something else."""
     passages: list[Span]
-    in_index: bool = False
+    description: str
+    """For a part of the index, its headings."""
+
+    @property
+    def in_index(self) -> bool:
+        return self.name == INDEX
 
 
 class IndexText(NamedTuple):
@@ -50,7 +55,7 @@ def of_memory(name: str, text: str, summary: str) -> Document:
     labels = [_words(place.get(key)) for place in (fields, metadata) for key in ("keywords", "tags")]
     title = ". ".join(filter(None, [*names, description, *labels]))
     summary = "" if restates(summary, description) else summary
-    return Document(name, text, title[:_TITLE_CHARACTERS], summary, passages(text, header.end))
+    return Document(name, text, title[:_TITLE_CHARACTERS], summary, passages(text, header.end), description)
 
 
 def of_index(text: str, folder: str, masked: Callable[[str], str], pause: Callable[[], None]) -> IndexText:
@@ -94,7 +99,7 @@ def _facts(index: Index, taken: set[int]) -> Iterator[Document]:
             text = "" if is_entry else "\n".join(index.lines[number] for number in run)
             # Each passage by itself, since a list of facts has no common subject but its heading.
             for start, end in passages(text):
-                yield Document(INDEX, text[start:end], title, "", [(0, end - start)], in_index=True)
+                yield Document(INDEX, text[start:end], title, "", [(0, end - start)], title)
 
 
 def _words(value: object) -> str:

@@ -3,67 +3,61 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time
-from functools import cached_property
 
 from zcode_memory.format import frontmatter
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.search import documents
-from zcode_memory.search.documents import Span
+from zcode_memory.search.documents import Document, Span
 from zcode_memory.search.ranking import Match
 from zcode_memory.store.listing import ListedFile
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Recalled:
     file: ListedFile
     name: str
     """As the model is shown it."""
     version: str
-    text: str
-    passages: list[Span]
+    document: Document
     match: Match | None = None
 
     @classmethod
     def read(cls, file: ListedFile, name: str, masked: Callable[[str], str], match: Match | None = None) -> "Recalled":
         if match and match.document.in_index:
-            return cls(file, name, match.version, match.document.text, match.document.passages, match)
+            return cls(file, name, match.version, match.document, match)
         data = file.read(MAX_TEXT_BYTES) or b""
-        if match and match.version == version_of(data):
-            return cls(file, name, match.version, match.document.text, match.document.passages, match)
-        document = documents.of_memory(file.name, masked(decode(data).text), "")
-        return cls(file, name, version_of(data), document.text, document.passages, match)
+        version = version_of(data)
+        if match and match.version == version:
+            return cls(file, name, version, match.document, match)
+        return cls(file, name, version, documents.of_memory(file.name, masked(decode(data).text), ""), match)
 
     @property
-    def is_part_of_index(self) -> bool:
-        return bool(self.match and self.match.document.in_index)
-
-    @cached_property
-    def header(self) -> frontmatter.Frontmatter:
-        return frontmatter.parse(self.text)
+    def text(self) -> str:
+        return self.document.text
 
     @property
     def description(self) -> str:
-        return self.match.document.title if self.match and self.is_part_of_index else self.header.description or ""
+        return self.document.description
 
     @property
     def written_ms(self) -> int:
         """A clone or a copy makes every mtime new, so the recorded date counts where there is one."""
-        modified = self.header.modified
+        modified = frontmatter.parse(self.text).modified
         return min(self.file.mtime_ms, _end_of(modified)) if modified else self.file.mtime_ms
 
     @property
     def best_passage(self) -> Span:
-        return self.passages[self._best] if self.passages else (0, 0)
+        return self.document.passages[self._best] if self.document.passages else (0, 0)
 
     def span_within(self, limit: int) -> Span:
         """The best passage, and as many whole ones after and then before it as fit."""
         start, end = self.best_passage
-        for _, later in self.passages[self._best + 1 :]:
+        for _, later in self.document.passages[self._best + 1 :]:
             if later - start > limit:
                 break
             end = later
-        for earlier, _ in reversed(self.passages[: self._best]):
+        for earlier, _ in reversed(self.document.passages[: self._best]):
             if end - earlier > limit:
                 break
             start = earlier
@@ -78,7 +72,7 @@ class Recalled:
 
     @property
     def _best(self) -> int:
-        return max(0, min(self.match.passage if self.match else 0, len(self.passages) - 1))
+        return max(0, min(self.match.passage if self.match else 0, len(self.document.passages) - 1))
 
 
 def _end_of(modified: datetime) -> int:

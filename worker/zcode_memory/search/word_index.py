@@ -22,7 +22,7 @@ BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value NOT NULL);
 CREATE TABLE IF NOT EXISTS documents (
     id INTEGER PRIMARY KEY, name TEXT, stamp TEXT, version TEXT, content_hash TEXT, length INTEGER,
-    title TEXT, summary TEXT, passages TEXT, text TEXT);
+    description TEXT, title TEXT, summary TEXT, passages TEXT, text TEXT);
 CREATE INDEX IF NOT EXISTS listed ON documents (name, stamp, content_hash, length);
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(title, body, tokenize = "ascii tokenchars '+#'");
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(terms, row);
@@ -121,9 +121,9 @@ class WordIndex:
 
     def document(self, document_id: int) -> tuple[Document, str] | None:
         """With its version."""
-        query = "SELECT name, text, title, summary, passages, version FROM documents WHERE id = ?"
+        query = "SELECT name, text, title, summary, passages, description, version FROM documents WHERE id = ?"
         row = self._db.execute(query, (document_id,)).fetchone()
-        return row and (Document(row[0], row[1], row[2], row[3], orjson.loads(row[4]), row[0] == INDEX), row[5])
+        return row and (Document(row[0], row[1], row[2], row[3], orjson.loads(row[4]), row[5]), row[6])
 
     def index_versions(self) -> set[str]:
         return {version for (version,) in self._db.execute("SELECT version FROM documents WHERE name = ?", (INDEX,))}
@@ -151,10 +151,21 @@ class WordIndex:
             self._db.executemany("DELETE FROM terms WHERE rowid IN (SELECT id FROM documents WHERE name = ?)", names)
             self._db.executemany("DELETE FROM documents WHERE name = ?", names)
             for document, stamp, version, title_terms, body_terms in added:
-                name, text, title, summary, passages, _ = document
+                name, text, title, summary, passages, description = document
                 content_hash, length = version_of(orjson.dumps([title, summary, text])), len(body_terms.split())
-                row = (name, stamp, version, content_hash, length, title, summary, orjson.dumps(passages), text)
-                new = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+                row = (
+                    name,
+                    stamp,
+                    version,
+                    content_hash,
+                    length,
+                    description,
+                    title,
+                    summary,
+                    orjson.dumps(passages),
+                    text,
+                )
+                new = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
                 values = (new.lastrowid, title_terms, body_terms)
                 self._db.execute("INSERT INTO terms (rowid, title, body) VALUES (?, ?, ?)", values)
             if index:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -29,13 +30,19 @@ class Pairings:
         self._settings = settings
         self._file = file
         self._changed = False
-        self._by_name: dict[str, dict[str, Pairing]] = {}
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            if stored := files.read_bytes(file):
-                self._by_name = msgspec.json.decode(stored, type=dict[str, dict[str, Pairing]])
+        self.stored = b""
+        with contextlib.suppress(OSError):
+            self.stored = files.read_bytes(file) or b""
+
+    @cached_property
+    def _by_name(self) -> dict[str, dict[str, Pairing]]:
+        try:
+            return msgspec.json.decode(self.stored, type=dict[str, dict[str, Pairing]])
+        except msgspec.DecodeError:
+            return {}
 
     def __bool__(self) -> bool:
-        return bool(self._by_name)
+        return bool(self.stored)
 
     def __contains__(self, name: str) -> bool:
         return canonical(name) in self._by_name

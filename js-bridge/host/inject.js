@@ -29,7 +29,8 @@ export function injectMemory(ctx, turns, autoRecall, warmUp) {
     const added = [];
     // A subagent has a task, not a user, so it gets recall for that and no context.
     const subagent = session.header.origin === "subagent";
-    if (!subagent && !visible.some((source) => source.kind === CONTEXT)) {
+    const hasContext = visible.some((source) => source.kind === CONTEXT);
+    if (!subagent && !hasContext) {
       const reply = await turns.call(session.id, "context", { workspace }, { signal });
       if (reply.ok) added.push(message(reply.value.text, { kind: CONTEXT }));
       else if (needsTheUser(reply.error) && !visible.some((source) => source.kind === NOTICE))
@@ -37,7 +38,13 @@ export function injectMemory(ctx, turns, autoRecall, warmUp) {
     }
     if (autoRecall && prompt) {
       const shown = visible.flatMap((source) => (source.kind === RECALL && source.shown) || []);
-      const params = { workspace, prompt, previous: previousPrompt(session, prompt), visible: shown, subagent };
+      const params = {
+        workspace,
+        prompt,
+        previous: previousPrompt(session, prompt),
+        visible: shown,
+        subagent: subagent && !hasContext,
+      };
       const reply = await turns.call(session.id, "recallForPrompt", params, { signal, timeoutMs: RECALL_MS });
       if (reply.ok && reply.value.text)
         added.push(message(reply.value.text, { kind: RECALL, shown: reply.value.shown }));

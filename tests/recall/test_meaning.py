@@ -14,7 +14,7 @@ from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put
 from tests.support.waiting import wait_for
 from tests.support.worker import command_after
 
-pytestmark = posix("the model's runtime, which does not load under Wine")
+watches_processes = posix("signals and a list of child processes")
 
 NOTES = {
     "day.md": memory("Releases ship on Tuesdays", "Support has no cover at weekends, so never release on a Friday."),
@@ -46,6 +46,7 @@ def cached_names(home):
         return sorted(name for (name,) in db.execute("SELECT name FROM vectors"))
 
 
+@watches_processes
 def test_the_model_meets_its_floors_on_folders_that_were_not_fitted_on(worker, root):
     for labelled in own_sets():
         put(folder_of(root, labelled.name), labelled.files)
@@ -56,6 +57,7 @@ def test_the_model_meets_its_floors_on_folders_that_were_not_fitted_on(worker, r
     assert model_process(worker).memory_info().rss < 300e6
 
 
+@watches_processes
 def test_no_prompt_waits_for_the_model_and_a_new_note_is_found_by_its_words(worker, folder):
     assert recall(worker, "postgres migrations") == (["db.md"], False)
     assert wait_for(lambda: recall(worker, CHINESE) == (["day.md"], True))
@@ -80,6 +82,7 @@ def test_vectors_outlast_a_restart_are_rebuilt_when_damaged_and_go_with_a_purge(
     assert cached_names(home) == ["db.md", "tone.md"]
 
 
+@watches_processes
 def test_the_model_leaves_when_idle_comes_back_and_ends_with_the_worker(start):
     worker = start(command=command_after("from zcode_memory.meaning import client; client.IDLE_SECONDS = 1"))
     assert recall(worker, CHINESE, wait=True)[1]
@@ -92,6 +95,7 @@ def test_the_model_leaves_when_idle_comes_back_and_ends_with_the_worker(start):
     wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
 
 
+@posix("a file that can be replaced while it is open")
 def test_with_a_damaged_model_recall_goes_by_words(worker, home):
     assert recall(worker, CHINESE, wait=True)[1]
     damage_model(home)

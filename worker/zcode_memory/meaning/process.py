@@ -107,6 +107,8 @@ def main(folder: Path, idle_seconds: float) -> None:
     service = Service(Encoder(folder))
     _send(Similarities(0))
     while True:
+        if not folder.exists():  # The model was removed, and its vectors with it.
+            os._exit(0)
         if service.has_work and requests.empty():
             service.work()
             continue

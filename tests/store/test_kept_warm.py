@@ -14,7 +14,7 @@ NOTES = {f"n{number}.md": memory(f"Topic{number}") for number in range(20)}
 REPORT_READS = """
 import sys
 def report(event, arguments):
-    if (event == "os.scandir" and "models" not in str(arguments[0])) or (event == "open" and str(arguments[0]).endswith(".md")):
+    if event == "os.scandir" or (event == "open" and str(arguments[0]).endswith(".md")):
         print(event, file=sys.stderr)
 sys.addaudithook(report)
 """

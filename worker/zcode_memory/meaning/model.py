@@ -1,7 +1,7 @@
 """Which model we use, and where it is kept."""
 
+import contextlib
 import hashlib
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -28,12 +28,15 @@ def model_folder(settings: Settings) -> Path:
 
 def installed_stamp(settings: Settings) -> object | None:
     """Differs once the model is reinstalled or a file of it changes. None if there is no model."""
-    try:
-        with os.scandir(model_folder(settings)) as entries:
-            stats = {entry.name: entry.stat(follow_symlinks=False) for entry in entries}
-    except OSError:
+    folder = model_folder(settings)
+    if not folder.is_dir():
         return None
-    return frozenset((name, info.st_ino, info.st_size, info.st_mtime_ns) for name, info in stats.items())
+    stamps = []
+    for name in (*CONVERTED, CHECKSUMS):
+        with contextlib.suppress(OSError):
+            info = (folder / name).stat()
+            stamps.append((name, info.st_ino, info.st_size, info.st_mtime_ns))
+    return tuple(stamps)
 
 
 def problem_with(folder: Path, pause: Callable[[], None] = lambda: None) -> str | None:

@@ -67,12 +67,16 @@ class Catalog:
         linked = files.is_link(project)
         watched = self._watching and not linked and self._watcher.watch(project, key)
         linked = linked or files.is_link(folder)
-        self._check_reachable(folder, linked)
-        if not os.path.isdir(folder):
+        is_folder = os.path.isdir(folder)
+        if linked or not is_folder:
+            self._check_reachable(folder, linked)
+        if not is_folder:
             self._drop(key)
             return None
         scan = Scan(self.root, folder)
         scan.walk(lambda path: watched and not linked and self._watcher.watch(path, key))
+        if scan.problem:
+            self._check_reachable(folder, linked)
         listing = self._listings.get(key)
         if listing is None or not listing.still_matches(scan):
             listing = self._listings[key] = Listing(key, scan, listing)

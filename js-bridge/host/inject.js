@@ -32,12 +32,12 @@ export function injectMemory(ctx, turns, autoRecall, warmUp) {
     const hasContext = visible.some((source) => source.kind === CONTEXT);
     if (!subagent && !hasContext) {
       const reply = await turns.call(session.id, "context", { workspace }, { signal });
-      if (reply.ok) added.push(message(reply.value.text, { kind: CONTEXT }));
+      if (reply.ok) added.push(message(reply.value.text, { kind: CONTEXT, shown: reply.value.shown }));
       else if (needsTheUser(reply.error) && !visible.some((source) => source.kind === NOTICE))
         added.push(message(notice(reply.error), { kind: NOTICE }));
     }
     if (autoRecall && prompt) {
-      const shown = visible.flatMap((source) => (source.kind === RECALL && source.shown) || []);
+      const shown = visible.flatMap((source) => ([CONTEXT, RECALL].includes(source.kind) && source.shown) || []);
       const params = {
         workspace,
         prompt,

@@ -89,3 +89,23 @@ def test_the_setting_switches_all_of_it_off(start, folder):
     assert all(VALUE in json.dumps(given) for given in told(worker, folder))
     worker("runTool", **HERE, tool="memory_save", arguments=SAVE | {"name": "c", "body": SENTENCE})
     assert "secret" not in {finding["kind"] for finding in worker("doctor", key=KEY)["findings"]}
+
+
+def test_a_password_that_is_also_a_word_is_removed_only_where_it_is_a_password(worker, folder):
+    url = "postgres://app:{}@localhost/app runs postgres 16"
+    before = tree(put(folder, {"a.md": url.format("postgres"), "MEMORY.md": "- [T](postgres.md) — Tuning postgres\n"}))
+    worker("removeSecrets", key=KEY, name="a.md", expectedVersion=worker("readFile", key=KEY, name="a.md")["version"])
+    assert tree(folder) == before | {"a.md": url.format("[removed]").encode()}
+
+
+def test_a_mask_that_is_in_the_file_cannot_be_moved_over_a_value(worker, folder):
+    mask = "[masked secret: GitHub token]"
+    path = str(put(folder, {"a.md": f"One {mask}\nTwo {VALUE}\n"}) / "a.md")
+    assert worker.error("prepareWrite", **HERE, path=path, content=f"One\nTwo {mask}\n")["code"] == "write/secret"
+
+
+def test_a_password_on_the_line_after_its_label_is_masked(worker, folder):
+    put(folder, {"a.md": memory(f">\n  The staging password is\n  {VALUES['password']} for grafana")})
+    assert (
+        VALUES["password"] not in worker("runTool", **HERE, tool="memory_search", arguments={"query": "a.md"})["text"]
+    )

@@ -198,3 +198,12 @@ def test_a_purge_reaches_the_cache(worker, home, folder):
     worker("deleteMemory", key=KEY, name="a", purge=True)
     assert [name for name, data in tree(home).items() if data and b"anzibar" in data] == []
     assert brought(worker, "zanzibar") == []
+
+
+def test_a_fact_that_was_corrected_in_the_index_reaches_a_running_conversation(worker, folder):
+    put(folder, OTHERS | {"MEMORY.md": "- Kafka lag alerts start at 500\n"})
+    chat = Conversation(worker)
+    chat.visible += worker("context", **HERE)["shown"]
+    assert chat.say("kafka lag alerts") == ""
+    put(folder, {"MEMORY.md": "- Kafka lag alerts start at 900\n"})
+    assert "900" in chat.say("kafka lag alerts")

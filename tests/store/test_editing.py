@@ -151,7 +151,7 @@ def test_a_purge_reaches_a_line_shared_with_another_memory(worker, folder, home)
     worker("deleteMemory", key=KEY, name="a", purge=True)
     assert not [name for name, data in tree(home).items() if data and b"hunter2" in data]
     worker("restore", key=KEY, revision=revision)
-    assert (folder / "MEMORY.md").read_text() == "- [b](b.md)\n"
+    assert (folder / "MEMORY.md").read_text() == "- [B](b.md) — b\n"
 
 
 def test_a_damaged_history_is_named_with_its_cure(worker, home):

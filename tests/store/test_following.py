@@ -205,3 +205,29 @@ def test_history_says_who(worker, folder):
     rewrite(worker, "Ship: never")
     worker("doctor", fix=True)
     assert [row["by"] for row in worker("history", key=KEY, name="day")["revisions"]] == ["repair", "user", "agent"]
+
+
+@pytest.mark.parametrize(
+    "line", ["- [{}](day.md)", "- **{}**: [r](day.md)", "| [r](day.md) | {} | Platform release engineering team |"]
+)
+def test_a_description_in_the_title_the_label_or_a_short_cell_follows_too(worker, folder, line):
+    put(folder, {"day.md": memory(OLD), "MEMORY.md": line.format(OLD)})
+    tool_save(worker)
+    assert (index(folder), stale(worker)) == (line.format(NEW), [])
+
+
+def test_an_outdated_entry_that_cites_the_frontmatter_name_is_withheld(worker, folder):
+    put(folder, {"day.md": memory(OLD), "MEMORY.md": "- [[note]] — Tuesdays only\n"})
+    rewrite(worker, NEW)
+    assert f"- [[note]] — {NEW}" in worker("context", **HERE)["text"]
+
+
+def test_a_purge_leaves_another_memorys_words_in_history(worker, folder):
+    put(
+        folder,
+        {"a.md": "a", "b.md": "b", "MEMORY.md": "- [a](a.md) — mine, see [b](b.md)\n  - detail\n- [b](b.md) — B\n"},
+    )
+    revision = worker("deleteMemory", key=KEY, name="a")["revision"]
+    worker("deleteMemory", key=KEY, name="b", purge=True)
+    worker("restore", key=KEY, revision=revision)
+    assert index(folder) == "- [a](a.md) — mine, see b\n  - detail\n"

@@ -218,3 +218,22 @@ def test_a_reference_is_reported_where_it_is_after_the_import(worker, folder, zc
     put(folder_of(zcode), dict.fromkeys(["a.md", "b.md", "MEMORY.md"], "- run `zcode login`\n"))
     report = worker("importZcodeExecute", resolutions=[{"key": KEY, "name": "a.md", "choice": "both"}])
     assert [(found["name"], found["line"]) for found in report["warnings"]] == [("a.zcode.md", 1), ("MEMORY.md", 3)]
+
+
+def test_undo_spares_a_later_code_block_and_a_line_added_under_an_imported_entry(worker, folder, zcode):
+    put(folder, {"MEMORY.md": "- mine\n"})
+    put(folder_of(zcode), noted(a="A") | {"MEMORY.md": "- [a](a.md) — A\n## Theirs\n```sh\nnpm test\n```\n"})
+    import_id = worker("importZcodeExecute")["importId"]
+    later = "## Later\n```sh\nls\n```\n"
+    put(folder, {"MEMORY.md": index(folder).replace("— A\n", "— A\n  - my note\n") + later})
+    worker("undoImport", importId=import_id)
+    assert index(folder) == f"- mine\n- my note\n\n{later}"
+
+
+def test_a_share_does_not_bring_back_an_index_line_that_was_corrected(worker, folder, zcode):
+    theirs = put(folder_of(zcode), {"MEMORY.md": "- Staging port is 5432\n"})
+    worker("importZcodeExecute")
+    put(folder, {"MEMORY.md": "- Staging port is 6543\n"})
+    put(theirs, {"MEMORY.md": "- Staging port is 5432\n- Their later line\n"})
+    worker("adoptZcodeStore")
+    assert index(theirs) == "- Their later line\n- Staging port is 6543\n"

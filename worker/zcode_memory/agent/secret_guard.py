@@ -26,13 +26,13 @@ class SecretGuard:
         """Refuse a text that brings a secret, or that would put a mask in the place of one."""
         if not self.enabled:
             return
-        if new.count(MASK) > old.count(MASK):
+        there = {old[secret.start : secret.end] for secret in find_secrets(old)}
+        if MASK in new and (new.count(MASK) > old.count(MASK) or any(value not in new for value in there)):
             message = (
                 f"Nothing was saved: the text holds {MASK}: …], which stands for a real value that saving would "
                 "destroy. Change only the other lines with the edit tool, or ask the user to remove the secret."
             )
             raise CodedError(ErrorCode.WRITE_SECRET, message)
-        there = {old[secret.start : secret.end] for secret in find_secrets(old)}
         kinds = dict.fromkeys(found.kind for found in find_secrets(new) if new[found.start : found.end] not in there)
         if kinds:
             message = (

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from zcode_memory.search.documents import Span
-
 GONE = "gone"
-HINT, NOTICE = "hint", "notice"
+CONTEXT, HINT, NOTICE = "context", "hint", "notice"
 
-_ID = re.compile(r"(.*)@(\w+)(?:#(hint|notice|\d{1,9}-\d{1,9}))?", re.DOTALL)
+Span = tuple[int, int]
+
+_ID = re.compile(r"(.*)@(\w+)(?:#(context|hint|notice|\d{1,9}-\d{1,9}))?", re.DOTALL)
 
 
 class Sighting(NamedTuple):
     name: str
     version: str
     part: str | None = None
-    """A hint, a notice of a change, or a span; None for the whole text."""
+    """The index in the context, a hint, a notice of a change, or a span; None for the whole text."""
 
     @classmethod
     def of_span(cls, name: str, version: str, span: Span | None) -> "Sighting":

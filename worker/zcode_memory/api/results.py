@@ -31,6 +31,7 @@ class ContextResult(TypedDict):
     key: str
     memoryDir: str
     text: str
+    shown: list[str]
 
 
 class DeleteMemoryResult(TypedDict):

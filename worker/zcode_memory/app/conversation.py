@@ -7,12 +7,15 @@ from weakref import WeakKeyDictionary
 
 from zcode_memory.agent.context import ShownIndex, context_text
 from zcode_memory.agent.secret_guard import SecretGuard
+from zcode_memory.agent.sightings import CONTEXT, Sighting
 from zcode_memory.app.scope import Place, Scope
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.index_edit import Index
 from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.index_links import canonical
 from zcode_memory.format.index_load import load_index
+from zcode_memory.format.names import INDEX
+from zcode_memory.format.versions import version_of
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.listing import Listing
 from zcode_memory.store.summaries import Pairings, Summaries
@@ -25,6 +28,7 @@ Corrected = WeakKeyDictionary[Listing, tuple[str, bytes, str]]
 class Opening(NamedTuple):
     folder: Path
     text: str
+    shown: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,9 @@ class Conversation:
         folder.mkdir(parents=True, exist_ok=True)
         others = ((place, self.catalog.find(place.key)) for place in scope.also_reads)
         shown = [self._index(place, listing.folder) for place, listing in others if listing and listing.files]
-        return Opening(folder, context_text(self._index(scope.saves_to, str(folder)), shown, self.agent_writes))
+        project = self._index(scope.saves_to, str(folder))
+        sighting = Sighting(INDEX, version_of(project.loaded.text.encode()), CONTEXT)
+        return Opening(folder, context_text(project, shown, self.agent_writes), [str(sighting)])
 
     def _index(self, place: Place, folder: str) -> ShownIndex:
         try:
@@ -62,7 +68,13 @@ class Conversation:
         return self.corrected[listing][2]
 
     def _corrected(self, listing: Listing, text: str, pairings: Pairings) -> str:
-        index, listed = Index(text.encode(), listing.folder), {canonical(file.name): file for file in listing.files}
+        cited = (
+            {str(file.header().name): file.name for file in listing.files if file.name in pairings}
+            if "[[" in text
+            else None
+        )
+        index = Index(text.encode(), listing.folder, cited)
+        listed = {canonical(file.name): file for file in listing.files}
         for entry in reversed([entry for entry in index.entries() if entry.link.words and entry.name in pairings]):
             file = listed.get(entry.name)
             description = self.guard.masked(file.header().description or "") if file else ""

@@ -49,6 +49,13 @@ def follow(
         index.add([entry_line(name, description)], now.type)
         note_entry(index, name, description, pairings)
         return Followed(description, written=True)
+    is_changed = before.description and description and before.description != description
+    if is_changed and index.replace_words(entry, before.description, description):
+        entry = index.own_entry(name) or entry
+        if not restates(index.summary(entry), before.description):
+            # It stood beside the description, and so says something else.
+            pairings.confirm(name, index.summary(entry), description)
+            return Followed(description, written=True)
     summary = index.summary(entry)
     pairing = pairings.outdated(name, summary, description)
     # Where the earlier text had no description, nothing says what the summary was written for.

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from zcode_memory.agent import sightings
 from zcode_memory.agent.recall_text import Changed, recall_message
-from zcode_memory.agent.sightings import GONE, HINT, NOTICE, Sighting
+from zcode_memory.agent.sightings import CONTEXT, GONE, HINT, NOTICE, Sighting
 from zcode_memory.app.recall import AUTO_LIMIT, Recall
 from zcode_memory.app.scope import Scope
 from zcode_memory.errors import CodedError
+from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX
-from zcode_memory.format.versions import version_if_any
+from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.search.ranking import Question
 from zcode_memory.search.recalled import Recalled
 from zcode_memory.store.catalog import Catalog
@@ -38,8 +39,10 @@ class Prompting:
     recall: Recall
 
     def added_to(self, scope: Scope, prompt: Prompt) -> Added:
-        seen = sightings.parse(prompt.visible)
-        found = self.recall.automatic(scope, Question(prompt.text, AUTO_LIMIT, True, prompt.previous), prompt.has_index)
+        every = sightings.parse(prompt.visible)
+        seen = [each for each in every if each.part != CONTEXT]
+        has_index = prompt.has_index and all(self._is_current(scope, each) for each in every if each.part == CONTEXT)
+        found = self.recall.automatic(scope, Question(prompt.text, AUTO_LIMIT, True, prompt.previous), has_index)
         # Visible ones drop out after the choice, so that weaker memories do not move up in their place.
         full = [each for each in found.memories if not any(s.covers(each.best_passage) for s in _of(each, seen))]
         hints = [each for each in found.hints if not any(s.part != NOTICE for s in _of(each, seen))]
@@ -51,6 +54,9 @@ class Prompting:
         ids += [Sighting.of_span(each.memory.name, each.memory.version, each.span) for each in shown]
         ids += [Sighting(hint.name, hint.version, HINT) for hint in hints]
         return Added(text, list(map(str, ids)))
+
+    def _is_current(self, scope: Scope, context: Sighting) -> bool:
+        return version_of(load_index(self.catalog.read_index(scope.saves_to.key)).text.encode()) == context.version
 
     def _changes(self, scope: Scope, seen: list[Sighting]) -> list[tuple[Changed, Sighting]]:
         changes = []
@@ -67,8 +73,7 @@ class Prompting:
 
     def _changes_in_index(self, scope: Scope, seen: list[Sighting]) -> list[tuple[Changed, Sighting]]:
         """A part of the index is known by the hash of its own text."""
-        told = {each.version for each in seen if each.part == NOTICE}
-        open_ones = [each for each in seen if each.version not in told]
+        open_ones = [each for each in {each.version: each for each in seen}.values() if each.part != NOTICE]
         present = self.recall.index_versions(scope) if open_ones else set()
         gone = {each.version: each.name for each in open_ones if each.version not in present}
         return [(Changed(name, ""), Sighting(name, version, NOTICE)) for version, name in gone.items()]

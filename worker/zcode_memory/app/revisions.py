@@ -9,7 +9,7 @@ from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.format.diff import unified_diff
 from zcode_memory.format.index_edit import Index, Removal
-from zcode_memory.format.index_line import entry_line
+from zcode_memory.format.index_line import without
 from zcode_memory.format.index_links import Names, canonical, file_links
 from zcode_memory.format.names import INDEX, is_name, with_suffix
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
@@ -76,9 +76,9 @@ class Revisions:
         self.history.purge(ref)
         caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
         # Its summary may also stand in a line that it shared with another memory, or in an earlier index.
-        for revision, other, lines in self.history.index_lines(ref.key):
+        for revision, _, lines in self.history.index_lines(ref.key):
             if any(link.name == canonical(ref.name) for line in lines for link in file_links(line.before, Names())):
-                self.history.amend_index_lines(revision, [lines[0]._replace(before=entry_line(other, ""), after=None)])
+                self.history.amend_index_lines(revision, _without_words_about(ref.name, lines))
         for revision, index in self._earlier_indexes(ref.key):
             if index.remove(ref.name):
                 self.history.amend(revision, index.to_bytes())
@@ -87,3 +87,14 @@ class Revisions:
         for revision in self.history.revisions(key, INDEX):
             if earlier := self.history.get(key, revision.id):
                 yield revision.id, Index(earlier.content)
+
+
+def _without_words_about(name: str, lines: list[Removal]) -> list[Removal]:
+    kept = []
+    for line in lines:
+        links = file_links(line.before, Names())
+        doomed = {link for link in links if link.name == canonical(name)}
+        before = without(line.before, links, doomed) if doomed else line.before
+        if before is not None:
+            kept.append(line._replace(before=before, after=None) if doomed else line)
+    return kept

@@ -1,6 +1,5 @@
 """Removing a file's secrets from everything that we keep."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +18,7 @@ from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Settings
 
 _REMOVED = "[removed]"
+_UNMISTAKABLE = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +39,7 @@ class Scrubbing:
             for text in filter(None, earlier):
                 values |= _secrets_in(text.content)
             if values:
-                pattern = re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))))
-                self._everywhere(ref, partial(_without_values, pattern), partial(pattern.sub, _REMOVED))
+                self._everywhere(ref, partial(_file_without, values), partial(_text_without, values))
                 caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
         return ref, len(values)
 
@@ -69,6 +68,19 @@ def _secrets_in(data: bytes) -> set[str]:
     return {text[secret.start : secret.end] for secret in find_secrets(text)}
 
 
-def _without_values(values: re.Pattern[str], data: bytes) -> bytes:
+def _file_without(values: set[str], data: bytes) -> bytes:
     file = Editable(data)
-    return file.encode(values.sub(_REMOVED, file.decoded.raw))
+    return file.encode(_text_without(values, file.decoded.raw))
+
+
+def _text_without(values: set[str], text: str) -> str:
+    """A short password may also be an ordinary word, so it goes only where it stands as a secret."""
+    pieces, position = [], 0
+    for secret in find_secrets(text):
+        if text[secret.start : secret.end] in values:
+            pieces += [text[position : secret.start], _REMOVED]
+            position = secret.end
+    text = "".join(pieces) + text[position:]
+    for value in values:
+        text = text.replace(value, _REMOVED) if len(value) >= _UNMISTAKABLE else text
+    return text

@@ -93,7 +93,9 @@ class Writing:
         name = (header.fields or {}).get("name")
         # A summary may be cut short, and a part of a secret could no longer be masked.
         return Described(
-            self._guard.masked(header.description or ""), header.type, name if isinstance(name, str) else None
+            self._guard.masked(" ".join((header.description or "").split())),
+            header.type,
+            name if isinstance(name, str) else None,
         )
 
     def index_of(self, ref: MemoryRef, data: bytes | None, cited_as: str | None = None) -> Index:

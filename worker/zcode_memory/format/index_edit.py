@@ -11,7 +11,7 @@ from typing import NamedTuple
 from zcode_memory.format import index_line, markdown
 from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.index_links import FileLink, Names, canonical, file_links
-from zcode_memory.format.index_outline import BULLET, Heading, Outline, indent, item_end
+from zcode_memory.format.index_outline import BULLET, Heading, Outline, Section, indent, item_end
 from zcode_memory.format.text import Editable
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -78,6 +78,22 @@ class Index:
     def item(self, entry: Entry) -> list[str]:
         return self.lines[entry.line : item_end(self.lines, entry.line) if entry.link.alone else entry.line + 1]
 
+    def units(self) -> Iterator[tuple[Section, range]]:
+        """What moves as one: a list item, a line, or a code block or comment, half of which would swallow the rest."""
+        for section in self.outline.sections:
+            number = section.body
+            while number < section.end:
+                end = self.outline.literal_blocks.get(number) or item_end(self.lines, number)
+                if self.lines[number].strip():
+                    yield section, range(number, min(end, section.end))
+                number = end
+
+    def prose(self) -> Iterator[tuple[Section, range]]:
+        """The units that hold no entry."""
+        for section, unit in self.units():
+            if not any(link.words for number in unit for link in self.links(number)):
+                yield section, unit
+
     def summary(self, entry: Entry) -> str:
         wrapped = self.lines[entry.line + 1 : self._wrapped_end(entry)]
         return " ".join([index_line.summary_of(self.lines[entry.line], entry.link), *map(str.strip, wrapped)]).strip()
@@ -87,6 +103,15 @@ class Index:
         line = index_line.with_summary(self.lines[entry.line], self.links(entry.line), entry.link, description, sure)
         if line is not None:
             self.rewrite({entry.line: line} | dict.fromkeys(range(entry.line + 1, self._wrapped_end(entry))))
+        return line is not None
+
+    def replace_words(self, entry: Entry, old: str, new: str) -> bool:
+        """Where `old` is the whole of the entry's title, of its label or of a cell."""
+        line = (
+            index_line.with_words_replaced(self.lines[entry.line], entry.link, old, new) if entry.link.alone else None
+        )
+        if line is not None:
+            self.rewrite({entry.line: line})
         return line is not None
 
     def add(self, lines: list[str], kind: str | None = None) -> None:

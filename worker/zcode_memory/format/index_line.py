@@ -56,6 +56,18 @@ def with_summary(line: str, links: tuple[FileLink, ...], link: FileLink, descrip
     return line[:start] + (_in_cell(words) if is_row(line) else words) + line[end:]
 
 
+def with_words_replaced(line: str, link: FileLink, old: str, new: str) -> str | None:
+    words, plain = _summary(old, _ENTRY_LENGTH), _summary(new, _ENTRY_LENGTH)
+    # Only a title that repeats the file's name is as short as one word.
+    if words == link.name[:-3] or (words.isascii() and " " not in words):
+        return None
+    found = re.search(rf"(?:(?<=[\[*|])|(?<=[-|] )){re.escape(words)}(?=[\]*:：]| ?\|)", line)
+    if found is None or (not is_row(line) and found.start() > link.end):
+        return None
+    escaped = re.sub(r"[\\\[\]|*]", r"\\\g<0>", plain)
+    return line[: found.start()] + escaped + line[found.end() :]
+
+
 def relinked(line: str, link: FileLink, name: str) -> str:
     return f"{line[: link.start]}[{link.title}]({_path(name)}){line[link.end :]}"
 

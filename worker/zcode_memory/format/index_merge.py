@@ -1,6 +1,6 @@
 """Bringing another index's lines into ours, under the same headings. Our lines keep their bytes and order."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from zcode_memory.enums import ErrorCode
@@ -8,7 +8,7 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format import index_line, index_restore
 from zcode_memory.format.index_edit import Index
 from zcode_memory.format.index_links import canonical
-from zcode_memory.format.index_outline import Section, item_end
+from zcode_memory.format.index_outline import Section
 from zcode_memory.format.text import Editable, decode
 from zcode_memory.format.versions import version_of
 
@@ -21,6 +21,8 @@ class Fates(NamedTuple):
     rejected: Collection[str] = ()
     offered: Collection[str] = ()
     """The `line_id` of lines that an earlier import brought. Those that are not here now were removed."""
+    withdrawn: Collection[str] = ()
+    """The ids of our lines that the source once took from us, and has since corrected or removed."""
 
 
 class DoubtfulEncodingError(CodedError):
@@ -37,7 +39,7 @@ def line_ids(index: bytes) -> set[str]:
 
 
 def merged(ours: bytes | None, theirs: bytes, folder: str, fates: Fates) -> tuple[bytes, int]:
-    """The index, and the number of lines that came into an index that was there."""
+    """The index, and the number of lines that changed in an index that was there."""
     if ours is None:
         return _first_copy(theirs, folder, fates), 0
     index = Index(ours, folder)
@@ -59,6 +61,12 @@ def _first_copy(theirs: bytes, folder: str, fates: Fates) -> bytes:
 
 def _merge(ours: Index, theirs: bytes, folder: str, fates: Fates) -> int:
     source = Index(decode(theirs).text.replace("\ufeff", "").encode(), folder)
+    spent = (
+        [unit for _, unit in ours.prose() if all(line_id(ours.lines[n]) in fates.withdrawn for n in unit)]
+        if fates.withdrawn
+        else []
+    )
+    ours.rewrite(dict.fromkeys(number for unit in spent for number in unit))
     arrived = {canonical(name): here for name, here in fates.arrived.items()}
     listed = {entry.name for entry in ours.entries() if entry.link.words}
     taken_over = [name for name, here in arrived.items() if canonical(here) == name and name in listed]
@@ -71,7 +79,7 @@ def _merge(ours: Index, theirs: bytes, folder: str, fates: Fates) -> int:
         return ours.file.as_stored(line).strip() in known
 
     settled: list[int] = []
-    for _, unit in _units(source):
+    for _, unit in source.units():
         names = {link.name for number in unit for link in source.links(number) if link.words}
         lines = (source.lines[number] for number in unit)
         if not names & wanted and all(is_here(line) or line_id(line) in fates.offered for line in lines):
@@ -81,12 +89,12 @@ def _merge(ours: Index, theirs: bytes, folder: str, fates: Fates) -> int:
     _apply_fates(source, unwanted, {name: arrived[name] for name in wanted if canonical(arrived[name]) != name})
 
     new: dict[Section, list[str]] = {}
-    for section, unit in _units(source):
+    for section, unit in source.units():
         lines_of_unit = source.lines[unit.start : unit.stop]
         if not all(map(is_here, lines_of_unit)):
             known.update(ours.file.as_stored(line).strip() for line in lines_of_unit)
             new.setdefault(section, []).extend(lines_of_unit)
-    return replaced + _place(ours, new)
+    return len(spent) + replaced + _place(ours, new)
 
 
 def _take_over(ours: Index, source: Index, name: str) -> int:
@@ -105,17 +113,6 @@ def _apply_fates(index: Index, unwanted: set[str], renamed: Mapping[str, str]) -
     for name, here in renamed.items():
         for entry in reversed([entry for entry in index.entries(name) if entry.link.words]):
             index.rewrite({entry.line: index_line.relinked(index.lines[entry.line], entry.link, here)})
-
-
-def _units(index: Index) -> Iterator[tuple[Section, range]]:
-    """What moves as one: a list item, a line, or a code block or comment, half of which would swallow the rest."""
-    for section in index.outline.sections:
-        number = section.body
-        while number < section.end:
-            end = index.outline.literal_blocks.get(number) or item_end(index.lines, number)
-            if index.lines[number].strip():
-                yield section, range(number, min(end, section.end))
-            number = end
 
 
 def _place(ours: Index, new: dict[Section, list[str]]) -> int:

@@ -56,6 +56,7 @@ def revert(index: Index, before: Index, after: Index, gone: Collection[str], kep
     undone = {name for name in changed if now.get(name) == became.get(name)}
     added = {name for name in undone | gone if name not in was}
     _remove_added_prose(index, before, after)
+    _free_later_lines(index, after, added)
     index.remove_entries([entry for entry in index.entries() if entry.name in added and entry.link.words])
     for name in changed:
         if name in undone and name in was:
@@ -69,27 +70,39 @@ def _items(index: Index) -> dict[str, list[str]]:
     items: dict[str, list[str]] = {}
     for entry in index.entries():
         if entry.link.words:
-            items.setdefault(entry.name, []).append(index.summary(entry))
+            items.setdefault(entry.name, []).append(
+                "\n".join(index.item(entry)) if entry.link.alone else index.summary(entry)
+            )
     return items
 
 
-def _prose(index: Index) -> list[int]:
-    """The lines that are neither a heading nor part of an entry."""
-    taken = {number for section in index.outline.sections for number in range(section.start, section.body)}
-    for entry in index.entries():
-        if entry.link.words:
-            taken.update(range(entry.line, entry.line + len(index.item(entry))))
-    return [number for number, line in enumerate(index.lines) if line.strip() and number not in taken]
-
-
 def _remove_added_prose(index: Index, before: Index, after: Index) -> None:
-    added = Counter(after.lines[number] for number in _prose(after)) - Counter(before.lines)
-    doomed = []
-    for number in reversed(_prose(index)):
-        if added[index.lines[number]] > 0:
-            added[index.lines[number]] -= 1
-            doomed.append(number)
+    """By whole items and blocks, and under their own headings: a fence or a rule may well stand elsewhere too."""
+
+    def prose(of: Index) -> list[tuple[tuple[object, ...], range]]:
+        return [((section.path, *of.lines[unit.start : unit.stop]), unit) for section, unit in of.prose()]
+
+    added = Counter(text for text, _ in prose(after)) - Counter(text for text, _ in prose(before))
+    doomed: list[int] = []
+    for text, unit in reversed(prose(index)):
+        if added[text] > 0:
+            added[text] -= 1
+            doomed += unit
     index.rewrite(dict.fromkeys(doomed))
+
+
+def _free_later_lines(index: Index, after: Index, names: set[str]) -> None:
+    """What was written under these entries since does not go with them."""
+    theirs = set(after.lines)
+    later: dict[int, list[int]] = {}
+    for entry in index.entries():
+        if entry.name in names and entry.link.alone:
+            below = range(entry.line + 1, entry.line + len(index.item(entry)))
+            later[entry.line] = [n for n in below if index.lines[n].strip() and index.lines[n] not in theirs]
+    for start, numbers in sorted(later.items(), reverse=True):
+        if lines := [index.lines[number].strip() for number in numbers]:
+            index.rewrite(dict.fromkeys(numbers))
+            index.insert({start: lines})
 
 
 def _remove_added_headings(index: Index, before: Index, after: Index) -> None:

@@ -30,7 +30,8 @@ _KEY_LABELS = "(?:api|access|secret|private|app|auth)[ _-]?key|secret|token|密�
 _LABEL = re.compile(
     rf"(?=[psat_密口秘令パ비-])(?:(?P<password>{_PASSWORD_LABELS})|{_KEY_LABELS})"
     r"(?: (?:for|of) [\w .-]{1,40}?)?[*`\"']{0,3}+"
-    r"(?:[ \t]{0,8}+[:：=](?!=)|(?P<prose> is:?(?= )| ?\|| ?[是为為][:：]?| (?=`)))(?:\*\*)?+[ \t]{0,40}+",
+    r"(?:[ \t]{0,8}+[:：=](?!=)|(?P<prose> is:?(?=\s)| ?\|| ?[是为為][:：]?| (?=`)))(?:\*\*)?+[ \t]{0,40}+"
+    r"(?(prose)(?:\r?\n[ \t]{1,40}+)?)",  # A folded description may wrap just there.
     re.IGNORECASE,
 )
 _VALUE = re.compile(

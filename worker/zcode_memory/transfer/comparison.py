@@ -157,6 +157,8 @@ class _Comparison:
         project, ours = self._project, self._read_ours(INDEX)
         if ours is not None:
             project.offered_lines = self._lineage.target.imported.get(self._ref(INDEX), set())
+            if taken := self._lineage.taken_from_target(self._ref(INDEX)):
+                project.withdrawn_lines = taken - index_merge.line_ids(theirs)
         by_default = fates(project, project_steps(project, self._plan.kind, {}).files)
         try:
             merged, added = index_merge.merged(ours, theirs, project.target_dir, by_default)

@@ -25,9 +25,10 @@ class Lineage:
 
     def behind_target(self, ref: MemoryRef) -> set[str]:
         """The texts that the target has moved on from."""
-        return _union(ref, self.target.imported, self.target.edited) | _union(
-            self._at_source(ref), self.came_from_target
-        )
+        return _union(ref, self.target.imported, self.target.edited) | self.taken_from_target(ref)
+
+    def taken_from_target(self, ref: MemoryRef) -> set[str]:
+        return _union(self._at_source(ref), self.came_from_target)
 
     def behind_source(self, ref: MemoryRef) -> set[str]:
         """The texts that the source has edited, deleted or decided against."""

@@ -51,6 +51,7 @@ class ProjectPlan:
     index_after: LoadedIndex | None = None
     offered_lines: set[str] = field(default_factory=set)
     """The ids of their index lines that an earlier import brought."""
+    withdrawn_lines: set[str] = field(default_factory=set)
 
     def count(self, *actions: PlanAction) -> int:
         return sum(item.action in actions for item in self.items)

@@ -66,7 +66,7 @@ def fates(project: ProjectPlan, done: list[Step]) -> Fates:
     # An earlier run may have been killed between the file and the index.
     arrived |= {item.name: item.twin for item in identical if item.twin}
     rejected = {item.name for item in project.items} - arrived.keys() - {item.name for item in identical} - {INDEX}
-    return Fates(arrived, rejected, project.offered_lines)
+    return Fates(arrived, rejected, project.offered_lines, project.withdrawn_lines)
 
 
 def _step(item: Item, choice: Choice) -> Step:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def context(use: UseCases, given: params.ContextParams) -> results.ContextResult:
     scope = use.scope_of(given.workspace)
     opening = use.conversation().open(scope)
-    return {"key": scope.saves_to.key, "memoryDir": str(opening.folder), "text": opening.text}
+    return {"key": scope.saves_to.key, "memoryDir": str(opening.folder), "text": opening.text, "shown": opening.shown}
 
 
 def prepare_write(use: UseCases, given: params.PrepareWriteParams) -> results.PrepareWriteResult:

@@ -49,6 +49,11 @@ def site(request):
             path.unlink()
 
 
+@pytest.fixture
+def zcode(site):
+    return site.top / ".zcode" / "cli" / "memories"
+
+
 @pytest.fixture(params=["en", "zh"])
 def language(request):
     return request.param

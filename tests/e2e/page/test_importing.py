@@ -1,13 +1,7 @@
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import in_english
 from tests.support.stores import folder_of, memory, put, tree
-
-
-@pytest.fixture
-def zcode(site):
-    return site.top / ".zcode" / "cli" / "memories"
 
 
 def test_scan_review_choose_import_and_undo(visit, shop, site, zcode):

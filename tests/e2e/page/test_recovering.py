@@ -1,15 +1,9 @@
 """The page when a change replaces or removes notes, is refused, or gets only part of the way."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import in_english
 from tests.support.stores import folder_of, memory, put, tree
-
-
-@pytest.fixture
-def zcode(site):
-    return site.top / ".zcode" / "cli" / "memories"
 
 
 def test_a_share_shows_what_it_replaces_and_removes(visit, site, zcode):

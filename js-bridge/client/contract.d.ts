@@ -134,7 +134,7 @@ export interface Methods {
   listFiles: {
     params: {
       /**
-       * Project key. Give this or `workspace`.
+       * Project key, or `global`. Give this or `workspace`.
        */
       key?: string;
       /**
@@ -511,6 +511,35 @@ export interface Methods {
     };
     result: Saved;
   };
+  promoteMemory: {
+    params: {
+      /**
+       * Project key, or `global`. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+      /**
+       * `.md` is added to a bare name.
+       */
+      name: string;
+      /**
+       * The `version` that the user was shown.
+       */
+      expectedVersion?: string;
+      /**
+       * The `version` of the global memory of that name, if it is to be replaced.
+       */
+      replaces?: string;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
+    };
+    result: Saved;
+  };
   doctor: {
     params: {
       /**
@@ -625,6 +654,56 @@ export interface Methods {
       removed: number;
     };
   };
+  linkProject: {
+    params: {
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace: string;
+      /**
+       * The project to use. Give this or `folder`.
+       */
+      key?: string;
+      /**
+       * Absolute path of a folder of memories.
+       */
+      folder?: string;
+    };
+    result: Link;
+  };
+  unlinkProject: {
+    params: {
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace: string;
+    };
+    result: {
+      /**
+       * Where the folder saves now.
+       */
+      key: string;
+      /**
+       * Null if it had no link.
+       */
+      removed: Link | null;
+    };
+  };
+  listLinks: {
+    params: {
+      /**
+       * Absolute paths of folders.
+       */
+      workspaces?: string[];
+    };
+    result: {
+      links: Link[];
+      /**
+       * One for each of `workspaces`.
+       */
+      folders: FolderMemory[];
+    };
+  };
   importZcodeScan: {
     params: {
       /**
@@ -689,6 +768,35 @@ export interface Methods {
       resolutions?: Resolution[];
     };
     result: Plan | Report;
+  };
+  importClaude: {
+    params: {
+      /**
+       * Claude Code's folder. Default: `CLAUDE_CONFIG_DIR`, or `~/.claude`.
+       */
+      configDir?: string;
+      /**
+       * More folders to match its names against, such as the open ones.
+       */
+      workspaces?: string[];
+      /**
+       * The user's answers for `unplaced` projects.
+       */
+      placements?: Placement[];
+      /**
+       * Return the plan and write nothing.
+       */
+      dryRun?: boolean;
+      /**
+       * From the scan. Files that changed since are reported, not written.
+       */
+      planId?: string;
+      /**
+       * For files that have `choices`. Default: `ours`, which is remembered.
+       */
+      resolutions?: Resolution[];
+    };
+    result: Plan | ClaudeReport;
   };
   attachProject: {
     params: {
@@ -838,6 +946,10 @@ export interface Project {
    * Why the project, or a part of it, could not be listed, and the cure.
    */
   unreadable?: string;
+  /**
+   * Where its files are, if it is a linked folder and not in the root.
+   */
+  linkedFolder?: string;
 }
 export interface File {
   name: string;
@@ -983,6 +1095,44 @@ export interface Finding {
    */
   version?: string;
 }
+export interface Link {
+  /**
+   * The linked folder: the repository's root, where subfolders share.
+   */
+  workspace: string;
+  /**
+   * Names the memory that it uses, in every method.
+   */
+  key: string;
+  /**
+   * With a link to a folder of memories.
+   */
+  folder?: string;
+  /**
+   * The target is not there.
+   */
+  missing: boolean;
+}
+export interface FolderMemory {
+  workspace: string;
+  /**
+   * Where it saves. That project exists once something is saved.
+   */
+  key: string;
+  /**
+   * The folder that a link would apply to: its repository's root, or itself.
+   */
+  projectFolder: string;
+  link?: Link;
+  /**
+   * Keys of other projects with the same git remote.
+   */
+  sameRemote: string[];
+  /**
+   * Claude Code's memory folder for it, if there is one.
+   */
+  claudeFolder?: string;
+}
 export interface Plan {
   planId: string;
   sourceRoot: string;
@@ -1011,6 +1161,7 @@ export interface Plan {
   warnings: Reference[];
   leftOut: LeftOut[];
   kind: ChangeKind;
+  unplaced?: Unplaced[];
 }
 export interface PlanProject {
   key: string;
@@ -1023,6 +1174,10 @@ export interface PlanProject {
   skipCount: number;
   conflictCount: number;
   indexOverLimit?: IndexUsage;
+  /**
+   * The folder that a project of Claude Code was matched to.
+   */
+  workspace?: string;
 }
 export interface PlanFile {
   name: string;
@@ -1060,6 +1215,21 @@ export interface LeftOut {
   key: string;
   name: string;
   reason: LeftOutReason;
+}
+/**
+ * A project of Claude Code that cannot be given to exactly one folder. It is not imported.
+ */
+export interface Unplaced {
+  /**
+   * Its folder's name under Claude Code's `projects`.
+   */
+  name: string;
+  sourceDir: string;
+  fileCount: number;
+  /**
+   * Known folders that it may belong to.
+   */
+  candidates: string[];
 }
 export interface Resolution {
   key: string;
@@ -1112,6 +1282,49 @@ export interface Resolved {
   name: string;
   choice: Choice;
   savedAs: string;
+}
+export interface Placement {
+  /**
+   * An `unplaced` project's `name`.
+   */
+  name: string;
+  /**
+   * Absolute path of the folder that it belongs to.
+   */
+  workspace: string;
+}
+export interface ClaudeReport {
+  /**
+   * Null when nothing was written.
+   */
+  importId: string | null;
+  sourceRoot: string;
+  targetRoot: string;
+  copiedProjects: string[];
+  /**
+   * Files copied into existing projects, as `totals.copyFiles`.
+   */
+  copiedFiles: number;
+  mergedIndexes: MergedIndex[];
+  skippedFiles: number;
+  /**
+   * Conflicts where ours was kept and theirs was not copied.
+   */
+  conflicts: Conflict[];
+  resolved: Resolved[];
+  warnings: Reference[];
+  leftOut: LeftOut[];
+  /**
+   * Null when nothing was backed up.
+   */
+  backupsDir: string | null;
+  /**
+   * One line for each file that did not arrive.
+   */
+  errors: string[];
+  replaced: MemoryRef[];
+  removed: MemoryRef[];
+  unplaced: Unplaced[];
 }
 export interface AttachReport {
   /**

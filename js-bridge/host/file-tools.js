@@ -1,7 +1,7 @@
 /** Lets dsh's write and edit tools save memories, as far as the worker allows, and passes on its remarks. */
 
-// Only a filter, so that ordinary writes never wait for the worker. The rule itself is in Python.
-const MAYBE_MEMORY = /[\\/][^\\/]+-[0-9a-f]{16}[\\/]memory[\\/]/i;
+// Only a filter, so that code never waits for the worker. A linked folder may be anywhere; the rule is in Python.
+const MAYBE_MEMORY = /\.md$/i;
 const REFUSALS = ["write/secret", "io/failed", "store/busy"];
 
 /**

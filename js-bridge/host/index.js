@@ -17,6 +17,8 @@ const DEFAULTS = {
   memoryWriteAllow: true,
   autoRecall: true,
   shareWorktrees: true,
+  shareSubfolders: true,
+  contextCharacters: 25_000,
   maskSecrets: true,
 };
 
@@ -44,6 +46,8 @@ export function apply(ctx, given) {
       ...(config.memoryRoot ? [`--root=${config.memoryRoot}`] : []),
       ...(config.memoryWriteAllow ? [] : ["--no-agent-writes"]),
       ...(config.shareWorktrees ? [] : ["--no-share-worktrees"]),
+      ...(config.shareSubfolders ? [] : ["--no-share-subfolders"]),
+      `--context-characters=${config.contextCharacters}`,
       ...(config.maskSecrets ? [] : ["--no-mask-secrets"]),
     ],
   });

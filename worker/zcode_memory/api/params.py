@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
@@ -54,6 +55,12 @@ class InstallModelParams(Struct, rename="camel", omit_defaults=True, kw_only=Tru
     pass
 
 
+class LinkProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str
+    key: str | None = None
+    folder: str | None = None
+
+
 class ListFilesParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
@@ -68,6 +75,10 @@ class ListImportsParams(Struct, rename="camel", omit_defaults=True, kw_only=True
     all: bool = False
 
 
+class ListLinksParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    workspaces: list[str] | None = None
+
+
 class ListProjectsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspaces: list[str] | None = None
 
@@ -77,12 +88,18 @@ class MemoryForgetArguments(Struct, rename="camel", omit_defaults=True, kw_only=
     expected_version: str | None = None
 
 
+class MemorySaveArgumentsScope(StrEnum):
+    project = "project"
+    global_ = "global"
+
+
 class MemorySaveArguments(Struct, rename="camel", omit_defaults=True, kw_only=True):
     name: str
     description: str
     type: MemoryType
     body: str
     keywords: list[str] | None = None
+    scope: MemorySaveArgumentsScope | None = None
     expected_version: str | None = None
 
 
@@ -93,6 +110,11 @@ class MemorySearchArguments(Struct, rename="camel", omit_defaults=True, kw_only=
 
 class ModelStatusParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     pass
+
+
+class Placement(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    name: str
+    workspace: str
 
 
 class PrepareWriteParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -107,6 +129,15 @@ class ProjectKeyParams(Struct, rename="camel", omit_defaults=True, kw_only=True)
     path: str
     identity: str | None = None
     platform: Platform | None = None
+
+
+class PromoteMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    name: str
+    key: str | None = None
+    workspace: str | None = None
+    expected_version: str | None = None
+    replaces: str | None = None
+    expected_root: str | None = None
 
 
 class ReadFileParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -229,6 +260,10 @@ class UndoImportParams(Struct, rename="camel", omit_defaults=True, kw_only=True)
     import_id: str
 
 
+class UnlinkProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str
+
+
 class WarmUpParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str | None = None
 
@@ -252,6 +287,15 @@ class AdoptZcodeStoreParams(Struct, rename="camel", omit_defaults=True, kw_only=
 class AttachProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     key: str
     workspace: str
+    dry_run: bool = False
+    plan_id: str | None = None
+    resolutions: list[Resolution] | None = None
+
+
+class ImportClaudeParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    config_dir: str | None = None
+    workspaces: list[str] | None = None
+    placements: list[Placement] | None = None
     dry_run: bool = False
     plan_id: str | None = None
     resolutions: list[Resolution] | None = None

@@ -120,6 +120,13 @@ class LeftOut(TypedDict):
     reason: LeftOutReason
 
 
+class Link(TypedDict):
+    workspace: str
+    key: str
+    folder: NotRequired[str]
+    missing: bool
+
+
 class ListFilesResult(TypedDict):
     key: str
     files: list[File]
@@ -177,9 +184,21 @@ class ModelStatus(TypedDict):
     error: NotRequired[ModelStatusError]
 
 
+class Offer(TypedDict):
+    key: str
+    name: str
+    version: str
+    description: str
+
+
 class OutdatedEntry(TypedDict):
     entry: str
     description: str
+
+
+class Placement(TypedDict):
+    name: str
+    workspace: str
 
 
 class PlanTotals(TypedDict):
@@ -215,6 +234,7 @@ class PlanProject(TypedDict):
     skipCount: int
     conflictCount: int
     indexOverLimit: NotRequired[IndexUsage]
+    workspace: NotRequired[str]
 
 
 class PrepareWriteResult(TypedDict):
@@ -232,6 +252,7 @@ class Project(TypedDict):
     workspaceMissing: NotRequired[bool]
     attachedTo: NotRequired[str]
     unreadable: NotRequired[str]
+    linkedFolder: NotRequired[str]
 
 
 class ProjectKeyResult(TypedDict):
@@ -318,6 +339,7 @@ class RunCommandResult(TypedDict):
 
 class RunToolResult(TypedDict):
     text: str
+    offer: NotRequired[Offer]
 
 
 class Saved(TypedDict):
@@ -384,6 +406,18 @@ class UndoImportResult(TypedDict):
     errors: list[str]
 
 
+class UnlinkProjectResult(TypedDict):
+    key: str
+    removed: Link | None
+
+
+class Unplaced(TypedDict):
+    name: str
+    sourceDir: str
+    fileCount: int
+    candidates: list[str]
+
+
 class WarmUpResult(TypedDict):
     pass
 
@@ -407,6 +441,25 @@ class AttachReport(TypedDict):
     removed: list[MemoryRef]
 
 
+class ClaudeReport(TypedDict):
+    importId: str | None
+    sourceRoot: str
+    targetRoot: str
+    copiedProjects: list[str]
+    copiedFiles: int
+    mergedIndexes: list[MergedIndex]
+    skippedFiles: int
+    conflicts: list[Conflict]
+    resolved: list[Resolved]
+    warnings: list[Reference]
+    leftOut: list[LeftOut]
+    backupsDir: str | None
+    errors: list[str]
+    replaced: list[MemoryRef]
+    removed: list[MemoryRef]
+    unplaced: list[Unplaced]
+
+
 class DoctorResult(TypedDict):
     findings: list[Finding]
     fixed: list[Finding]
@@ -415,8 +468,22 @@ class DoctorResult(TypedDict):
     missed: NotRequired[list[str]]
 
 
+class FolderMemory(TypedDict):
+    workspace: str
+    key: str
+    projectFolder: str
+    link: NotRequired[Link]
+    sameRemote: list[str]
+    claudeFolder: NotRequired[str]
+
+
 class HistoryResult(TypedDict):
     revisions: list[Revision]
+
+
+class ListLinksResult(TypedDict):
+    links: list[Link]
+    folders: list[FolderMemory]
 
 
 class ListProjectsResult(TypedDict):
@@ -436,6 +503,7 @@ class Plan(TypedDict):
     warnings: list[Reference]
     leftOut: list[LeftOut]
     kind: ChangeKind
+    unplaced: NotRequired[list[Unplaced]]
 
 
 class Report(TypedDict):

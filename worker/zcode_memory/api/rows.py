@@ -12,7 +12,7 @@ from zcode_memory.format.keys import slug_of
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.text import utf16_length
 from zcode_memory.search.literal import Hits
-from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.layout import LINKED, MemoryRef
 from zcode_memory.store.listing import Listing
 
 if TYPE_CHECKING:
@@ -54,6 +54,8 @@ def _project(listing: Listing) -> results.Project:
         "totalBytes": listing.total_bytes,
         "lastModifiedMs": listing.files[0].mtime_ms if listing.files else 0,
     }
+    if listing.key.startswith(LINKED):
+        row["slug"], row["linkedFolder"] = slug_of(listing.key.removeprefix(LINKED)), listing.folder
     if listing.problem:
         row["unreadable"] = listing.problem
     return row

@@ -8,6 +8,7 @@ from zcode_memory.app.scope import Scope
 from zcode_memory.job import Job
 from zcode_memory.search.literal import Hits, LiteralSearch, needle_of
 from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.layout import GLOBAL
 from zcode_memory.store.listing import Header, ListedFile, Listing
 from zcode_memory.store.workspaces import Record, Workspaces
 
@@ -28,16 +29,17 @@ class Browsing:
     job: Job
 
     def projects(self, open_scopes: list[Scope]) -> list[tuple[Listing, Origin | None]]:
-        """Those of the open folders first, in their order; then the newest first."""
+        """Global memory, then those of the open folders, in their order; then the newest first."""
         known = self.workspaces.known()
         open_folders = {place.key: place.workspace for scope in open_scopes for place in scope.places}
         for key, workspace in open_folders.items():
-            known[key] = known.get(key, Record())._replace(workspace=workspace)
+            if workspace:
+                known[key] = known.get(key, Record())._replace(workspace=workspace)
         origins = {
             key: Origin(workspace, bool(workspace and not os.access(workspace, os.F_OK)), attached_to)
             for key, (workspace, attached_to) in known.items()
         }
-        ranks = {key: rank for rank, key in enumerate(open_folders)}
+        ranks = {key: rank for rank, key in enumerate([GLOBAL, *open_folders])}
 
         def order(listing: Listing) -> tuple[int, int]:
             return ranks.get(listing.key, len(ranks)), -listing.files[0].mtime_ms if listing.files else 0

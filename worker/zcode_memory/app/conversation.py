@@ -16,6 +16,7 @@ from zcode_memory.format.index_links import canonical
 from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_of
+from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.listing import Listing
 from zcode_memory.store.summaries import Pairings, Summaries
@@ -39,8 +40,11 @@ class Conversation:
     corrected: Corrected
     guard: SecretGuard
     agent_writes: bool
+    activity: Activity
+    room: int
+    """Characters for the indexes."""
 
-    def open(self, scope: Scope) -> Opening:
+    def open(self, scope: Scope, same_remote: list[str]) -> Opening:
         scope.note_folders(self.workspaces)
         folder = self.catalog.memory_dir(scope.saves_to.key)
         folder.mkdir(parents=True, exist_ok=True)

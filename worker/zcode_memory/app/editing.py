@@ -92,7 +92,7 @@ class Editing:
             old = self.writing.read(ref)
             if old is None and not (purge and self.revisions.owner(scope, ref.name)):
                 raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no memory {ref.name} in {ref.key}.")
-            _check_version(ref, old, expected)
+            check_version(ref, old, expected)
             revision = self.writing.commit(Change(ref, old, None, Action.DELETE, self.by)).revision
             if purge:
                 self.revisions.purge(ref)
@@ -103,7 +103,7 @@ class Editing:
         lines = [] if ref.name == INDEX else earlier.index_lines or self.revisions.lines_in_earlier_indexes(ref)
         with self.writing.locked():
             old = self.writing.read(ref)
-            _check_version(ref, old, expected)
+            check_version(ref, old, expected)
             return self._commit(Change(ref, old, earlier.content, Action.RESTORE, self.by, earlier.stat, lines))
 
     def settle_entry(self, scope: Scope, name: str, shown: str, keep: bool) -> MemoryRef:
@@ -143,11 +143,11 @@ class Editing:
             check_new_name(ref.name)
         self.writing.check_case(ref)
         old = self.writing.read(ref)
-        _check_version(ref, old, expected)
+        check_version(ref, old, expected)
         return old
 
 
-def _check_version(ref: MemoryRef, file: files.Contents | None, expected: Expected) -> None:
+def check_version(ref: MemoryRef, file: files.Contents | None, expected: Expected) -> None:
     data = file.data if file else None
     if expected is not Expect.ANYTHING and version_if_any(data) != expected:
         raise FileChangedError(ref.name, data)

@@ -43,17 +43,22 @@ class FileTools:
     def prepare(self, scope: Scope, path: str, replacement: Replacement) -> str | None:
         """Gives the folder to let the write into."""
         # In any project, and whatever the rule says: the user may approve a write that we would not.
-        if ref := layout.locate(self.catalog.root, path):
-            file = self.catalog.read(ref, files.MAX_READ_BYTES)
-            earlier = decode(file.data).text if file else ""
-            self.guard.check(replacement.applied_to(earlier), earlier)
-            if file:
-                self.writing.remember(ref, file, Action.TOOL, Actor.AGENT)
-        return self._allowed_dir(scope, path) if self.agent_writes else None
+        ref = self.catalog.locate(path)
+        if ref is None:
+            return None
+        file = self.catalog.read(ref, files.MAX_READ_BYTES)
+        earlier = decode(file.data).text if file else ""
+        self.guard.check(replacement.applied_to(earlier), earlier)
+        if file:
+            self.writing.remember(ref, file, Action.TOOL, Actor.AGENT)
+        folder = self._allowed_dir(scope, path) if self.agent_writes and ref.key != layout.GLOBAL else None
+        if folder:
+            os.makedirs(folder, exist_ok=True)
+        return folder
 
     def review(self, scope: Scope, path: str) -> str:
         """What the model should know or mend; empty when all is well."""
-        ref = layout.locate(self.catalog.root, path)
+        ref = self.catalog.locate(path)
         if ref is None:
             return ""
         file = self.catalog.read(ref) if is_memory(ref.name) else None

@@ -1,7 +1,7 @@
 """Importing a store or a folder: show a plan, then carry out that plan."""
 
 import os
-from collections.abc import MutableMapping
+from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ class Importing:
     catalog: Catalog
     writing: Writing
     workspaces: Workspaces
+    scope_of: Callable[[str], Scope]
     shown_plans: MutableMapping[str, Plan]
     """In memory only, since a scan writes nothing."""
     job: Job

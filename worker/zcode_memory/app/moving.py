@@ -17,7 +17,7 @@ from zcode_memory.store import files, layout, locks
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.journal import Journal, JournalHeader
 from zcode_memory.store.listing import Stamp
-from zcode_memory.store.settings import Settings, typed_path
+from zcode_memory.store.settings import Settings, existing_folder
 from zcode_memory.store.workspaces import Workspaces
 from zcode_memory.transfer.comparison import make_plan
 from zcode_memory.transfer.lineage import Lineage
@@ -100,10 +100,7 @@ class Moving:
         return Shared(store, False, imported)
 
     def _new_folder(self, typed: str) -> Scope:
-        workspace = typed_path(typed, ErrorCode.WORKSPACE_RELATIVE)
-        if not os.path.isdir(workspace):
-            raise CodedError(ErrorCode.WORKSPACE_NOT_FOUND, f"There is no folder {workspace}.")
-        return self.scope_of(workspace)
+        return self.scope_of(existing_folder(typed))
 
     def _attach_move(self, old_key: str, scope: Scope) -> _Move:
         old = self.catalog.require(check_key(old_key))
@@ -126,7 +123,7 @@ class Moving:
     def _plan(self, move: _Move) -> Plan:
         history, target = self.writing_in(self.catalog.root).history, move.target.root
         if move.old_key:
-            target = layout.memory_dir(target, move.source.projects[0].key)
+            target = move.target.folder_of(move.source.projects[0].key)
         journals = [each for each in Journal.all(self.settings) if each.header.source_root]
         from_target = [str(each.id) for each in journals if files.is_inside(each.header.source_root, target)]
         in_target = self.writing_in(move.target.root).history.known()

@@ -18,7 +18,7 @@ def plain_name(scope: Scope, catalog: Catalog, typed: str) -> str:
     name = typed.strip()
     if cited := _CITATION.fullmatch(name):
         name = cited[1].strip()
-    if (ref := layout.locate(catalog.root, name)) and scope.includes(ref):
+    if (ref := catalog.locate(name)) and scope.includes(ref):
         return scope.spell(catalog, ref)
     return unquote(name).removeprefix("./").removeprefix(f"{layout.MEMORY}/")
 
@@ -31,6 +31,10 @@ def files_named(scope: Scope, catalog: Catalog, typed: str) -> list[ListedFile]:
         wanted = canonical(name if is_markdown(name) else f"{name}.md")
         found = [file for file in listed if canonical(file.name) == wanted]
         if found:
-            return found if name == spelling else [f for f in found if f.key != scope.saves_to.key]
+            return (
+                found
+                if name == spelling
+                else [f for f in found if f.key == scope.find(catalog, f"{spelling[: -len(name)]}{f.name}").key]
+            )
     cited = _CITATION.fullmatch(typed.strip())
     return [file for file in listed if file.header().name == cited[1].strip()] if cited else []

@@ -15,6 +15,7 @@ from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.search.ranking import Question
 from zcode_memory.search.recalled import Recalled
+from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
 
 # More are told at the next prompt.
@@ -37,6 +38,7 @@ class Added(NamedTuple):
 class Prompting:
     catalog: Catalog
     recall: Recall
+    activity: Activity
 
     def added_to(self, scope: Scope, prompt: Prompt) -> Added:
         every = sightings.parse(prompt.visible)

@@ -1,24 +1,28 @@
 """Which projects a call is about."""
 
-import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from zcode_memory.format.keys import project_key
 from zcode_memory.format.names import check_key, check_name
-from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.catalog import Catalog, link_missing
+from zcode_memory.store.layout import GLOBAL, MemoryRef
+from zcode_memory.store.links import Link
 from zcode_memory.store.listing import Listing
+from zcode_memory.store.repositories import Repository
 from zcode_memory.store.workspaces import Workspaces
-from zcode_memory.store.worktrees import main_checkout
 
 
 class Label(StrEnum):
     """What a place is to the conversation."""
 
     PROJECT = "project"
+    REPOSITORY = "repository"
+    """What the repository had before it was linked."""
+    FOLDER = "folder"
+    CHECKOUTS = "checkouts"
     WORKTREE = "worktree"
+    GLOBAL = "global"
     SYMLINK = "symlink"
     """What was saved under the key of a link to the folder, as ZCode would."""
 
@@ -36,25 +40,19 @@ class Scope:
 
     saves_to: Place
     also_reads: tuple[Place, ...] = ()
+    home: str | None = None
+    """The folder whose project it is without a link."""
+    link: Link | None = None
+    repository: Repository | None = None
 
     @classmethod
     def of_key(cls, key: str) -> "Scope":
         return cls(Place(check_key(key), Label.PROJECT))
 
-    @classmethod
-    def of_workspace(cls, workspace: str, share_worktrees: bool) -> "Scope":
-        """By the folder's real path, as dsh takes it."""
-        typed_key = project_key(workspace)
-        real = real_folder(workspace)
-        key = project_key(real)
-        main = main_checkout(real) if share_worktrees else None
-        if main is None or project_key(main) == key:
-            places = [Place(key, Label.PROJECT, real)]
-        else:
-            places = [Place(project_key(main), Label.PROJECT, main), Place(key, Label.WORKTREE, real)]
-        if all(place.key != typed_key for place in places):
-            places.append(Place(typed_key, Label.SYMLINK))
-        return cls(places[0], tuple(places[1:]))
+    def with_global(self) -> "Scope":
+        """All that a conversation reads."""
+        others = () if self.saves_to.key == GLOBAL else (*self.also_reads, Place(GLOBAL, Label.GLOBAL))
+        return replace(self, also_reads=others)
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -75,28 +73,25 @@ class Scope:
     def required_listings(self, catalog: Catalog) -> list[Listing]:
         return self.listings(catalog) or [catalog.require(self.saves_to.key)]
 
+    def check_link(self, catalog: Catalog) -> None:
+        """An empty memory in the place of a missing one would hide that, and take new notes."""
+        if self.link and not catalog.memory_dir(self.link.key).is_dir():
+            raise link_missing(f"The project {self.link.key}, which {self.link.workspace} is linked to,")
+
     def find(self, catalog: Catalog, name: str) -> MemoryRef:
-        """The first place that has the name, or else where it would be saved. It undoes `spell`."""
+        """The first place that has the name, or else where it would be saved. Global memory needs its label."""
         for place in self.also_reads:
             if name.startswith(f"{place.label}:"):
                 return MemoryRef(place.key, check_name(self.without_label(name)))
-        refs = [MemoryRef(place.key, name) for place in self.places]
-        return next(filter(catalog.has, refs), refs[0]) if self.also_reads else refs[0]
+        refs = [MemoryRef(place.key, name) for place in self.places if place.label != Label.GLOBAL]
+        return next(filter(catalog.has, refs), refs[0]) if len(refs) > 1 else refs[0]
 
     def without_label(self, name: str) -> str:
         label, colon, rest = name.partition(":")
         return rest if colon and any(place.label == label for place in self.also_reads) else name
 
     def spell(self, catalog: Catalog, ref: MemoryRef) -> str:
-        """The name, with its place's label where an earlier place has the same name."""
-        if self.find(catalog, ref.name) == ref:
-            return ref.name
+        """The name, with its place's label where that is global or an earlier place has the same name."""
         label = next(place.label for place in self.places if place.key == ref.key)
-        return f"{label}:{ref.name}"
-
-
-def real_folder(workspace: str) -> str:
-    try:
-        return os.path.realpath(workspace)
-    except ValueError:  # No folder has such a name, but it still has a key.
-        return workspace
+        is_plain = label != Label.GLOBAL and self.find(catalog, ref.name) == ref
+        return ref.name if is_plain else f"{label}:{ref.name}"

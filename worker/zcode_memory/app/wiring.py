@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.app.browsing import Browsing
 from zcode_memory.app.conversation import Conversation, Corrected
+from zcode_memory.app.linking import Linking
+from zcode_memory.app.locating import Locating
 from zcode_memory.app.reading import Reading
 from zcode_memory.app.roots import Roots
 from zcode_memory.app.scope import Scope
@@ -20,7 +22,9 @@ from zcode_memory.enums import Actor, ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.job import Job
 from zcode_memory.search.literal import LiteralSearch
+from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.links import Links
 from zcode_memory.store.settings import Settings
 from zcode_memory.store.summaries import Summaries
 from zcode_memory.store.workspaces import Workspaces
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
     from zcode_memory.app.importing import Importing
     from zcode_memory.app.model_setup import ModelSetup, ModelWatch
     from zcode_memory.app.moving import Moving
+    from zcode_memory.app.promoting import Promoting
     from zcode_memory.app.prompting import Prompting
     from zcode_memory.app.recall import Recall
     from zcode_memory.app.repairs import Repairs
@@ -45,6 +50,7 @@ if TYPE_CHECKING:
     from zcode_memory.search.ranking import Ranker
     from zcode_memory.transfer.plan import Plan
 
+CONTEXT_CHARACTERS = 25_000
 _PLANS_KEPT = 3
 
 
@@ -53,6 +59,8 @@ class Options:
     home: Path
     root: str = ""
     share_worktrees: bool = True
+    share_subfolders: bool = True
+    context_characters: int = CONTEXT_CHARACTERS
     agent_writes: bool = True
     mask_secrets: bool = True
     watch: bool = True
@@ -114,6 +122,7 @@ class UseCases:
         self.import_progress = app.progress
         self._app = app
         self._job = job
+        self._links = Links(app.settings)
         self._catalog: Catalog | None = None
 
     @property
@@ -126,7 +135,22 @@ class UseCases:
             raise CodedError(ErrorCode.ROOT_CHANGED, message, memoryRoot=self.root)
 
     def scope_of(self, workspace: str) -> Scope:
-        return Scope.of_workspace(workspace, self._app.options.share_worktrees)
+        scope = self.locating().scope_of(workspace)
+        if scope.link:
+            scope.check_link(self._opened())
+        return scope
+
+    def locating(self) -> Locating:
+        options = self._app.options
+        return Locating(self._links, self._app.workspaces, options.share_worktrees, options.share_subfolders)
+
+    def linking(self) -> Linking:
+        return Linking(self._app.settings, self._opened(), self._links, self.locating(), self._job)
+
+    def promoting(self) -> Promoting:
+        from zcode_memory.app.promoting import Promoting
+
+        return Promoting(self._opened(), self._writing())
 
     def browsing(self) -> Browsing:
         return Browsing(self._opened(), self._app.workspaces, self._app.search, self._job)
@@ -138,7 +162,14 @@ class UseCases:
         app = self._app
         summaries = Summaries(app.settings, self.root)
         return Conversation(
-            self._opened(), app.workspaces, summaries, app.corrected, app.guard, app.options.agent_writes
+            self._opened(),
+            app.workspaces,
+            summaries,
+            app.corrected,
+            app.guard,
+            app.options.agent_writes,
+            self._activity(),
+            app.options.context_characters,
         )
 
     def recall(self) -> Recall:
@@ -149,7 +180,7 @@ class UseCases:
     def prompting(self) -> Prompting:
         from zcode_memory.app.prompting import Prompting
 
-        return Prompting(self._opened(), self.recall())
+        return Prompting(self._opened(), self.recall(), self._activity())
 
     def tools(self) -> Tools:
         from zcode_memory.app.tools import Tools
@@ -187,7 +218,9 @@ class UseCases:
         from zcode_memory.app.importing import Importing
 
         app = self._app
-        return Importing(app.settings, self._opened(), self._writing(), app.workspaces, app.shown_plans, self._job)
+        return Importing(
+            app.settings, self._opened(), self._writing(), app.workspaces, self.scope_of, app.shown_plans, self._job
+        )
 
     def moving(self) -> Moving:
         from zcode_memory.app.moving import Moving
@@ -210,13 +243,18 @@ class UseCases:
     def _opened(self) -> Catalog:
         if self._catalog is None:
             self._catalog = self._app.catalog(self._app.settings.root().path)
+            self._catalog.link_folders(self._links.folders())
         return self._catalog
+
+    def _activity(self) -> Activity:
+        return Activity(self._app.settings, self.root)
 
     def _writing(self, other_root: str | None = None) -> Writing:
         from zcode_memory.app.writing import Writing
         from zcode_memory.store.history import History
 
         catalog = Catalog(other_root, watch=False) if other_root else self._opened()
+        catalog.link_folders(self._links.folders())
         history, summaries = (
             History(self._app.settings, catalog.root, self._job),
             Summaries(self._app.settings, catalog.root),

@@ -175,7 +175,7 @@ class Writing:
         self._writer.clear_staging(ref)
         for folder in reversed(folders):
             with contextlib.suppress(OSError):  # A folder that has gained other files stays.
-                os.rmdir(os.path.join(self.root, folder))
+                os.rmdir(os.path.join(self._catalog.top_of(ref.key), folder))
 
     def _replace(self, change: Change) -> str | None:
         ref, before, after = change.ref, change.before, change.after
@@ -200,12 +200,12 @@ class Writing:
         return False
 
     def _missing_folders(self, ref: MemoryRef) -> list[str]:
-        """Those that writing the file would create: below the root, outermost first."""
+        """Those that writing the file would create, outermost first."""
         missing: list[str] = []
         for folder in self._writer.path(ref).parents:
             if os.path.lexists(folder):
                 break
-            missing.insert(0, folder.relative_to(self.root).as_posix())
+            missing.insert(0, folder.relative_to(self._catalog.top_of(ref.key)).as_posix())
         return missing
 
 

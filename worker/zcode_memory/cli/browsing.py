@@ -9,7 +9,7 @@ import click
 
 from zcode_memory.api import params
 from zcode_memory.cli.output import print_table, print_text, say, size, when
-from zcode_memory.cli.session import Session, absolute, project_options, store_options
+from zcode_memory.cli.session import Session, absolute, context_option, project_options, store_options
 from zcode_memory.enums import Platform
 from zcode_memory.format.names import is_markdown
 
@@ -25,6 +25,8 @@ def projects() -> None:
     """List the projects, newest first."""
 
     def folder(project: results.Project) -> str:
+        if "linkedFolder" in project:
+            return f"linked folder {project['linkedFolder']}"
         if "attachedTo" in project:
             return f"attached to {project['attachedTo']}"
         return f"{project.get('workspace', '')}{' (gone)' if project.get('workspaceMissing') else ''}"
@@ -110,10 +112,10 @@ def recall(query: str, limit: int, auto: bool, previous: str | None, no_wait: bo
     """Rank a project's memories for a question."""
 
     def table(value: results.RecallResult) -> None:
-        rows = [(m["name"], m["score"], m["description"], m["excerpt"][:160]) for m in value["memories"]]
+        rows = [(_labelled(m), m["score"], m["description"], m["excerpt"][:160]) for m in value["memories"]]
         print_table(("Name", "Score", "Description", "Excerpt"), rows, "Nothing recalled.")
         for hint in value["hints"]:
-            say(f"As a hint: {hint['name']}: {hint['description']}", err=True)
+            say(f"As a hint: {_labelled(hint)}: {hint['description']}", err=True)
 
     session = Session()
     given = params.RecallParams(
@@ -123,6 +125,7 @@ def recall(query: str, limit: int, auto: bool, previous: str | None, no_wait: bo
 
 
 @commands.command()
+@context_option
 @project_options
 def context() -> None:
     """Print what the model is given when a conversation starts."""
@@ -166,6 +169,10 @@ def root(path: str | None, reset: bool) -> None:
 
 def file_name(name: str) -> str:
     return name if is_markdown(name) else f"{name}.md"
+
+
+def _labelled(memory: results.RecallResultMemory | results.RecallResultHint) -> str:
+    return f"global:{memory['name']}" if memory["key"] == "global" else memory["name"]
 
 
 def _name(file: results.File | results.Hit | results.KeyedHit | results.MemoryRef) -> str:

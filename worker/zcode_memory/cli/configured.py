@@ -8,7 +8,7 @@ from click.core import ParameterSource
 from zcode_memory.app.wiring import Options
 from zcode_memory.cli.output import say
 from zcode_memory.errors import CodedError
-from zcode_memory.host.config import Config, followed_profile
+from zcode_memory.host.config import Config, T, followed_profile
 
 
 def with_config(given: Options) -> Options:
@@ -18,15 +18,18 @@ def with_config(given: Options) -> Options:
     return replace(
         given,
         root=given.root or config.get("memoryRoot", ""),
-        share_worktrees=given.share_worktrees and _switch(config, "shareWorktrees"),
-        mask_secrets=given.mask_secrets and _switch(config, "maskSecrets"),
+        share_worktrees=given.share_worktrees and _setting(config, "shareWorktrees", True),
+        share_subfolders=given.share_subfolders and _setting(config, "shareSubfolders", True),
+        context_characters=context.meta.get("context_characters")
+        or _setting(config, "contextCharacters", given.context_characters),
+        mask_secrets=given.mask_secrets and _setting(config, "maskSecrets", True),
     )
 
 
-def _switch(config: Config, name: str) -> bool:
+def _setting(config: Config, name: str, default: T) -> T:
     """An unknown root stops a command, but these have a safe default."""
     try:
-        return config.get(name, True)
+        return config.get(name, default)
     except CodedError as error:
-        say(f"Taking {name} as true. {error.message}", err=True)
-        return True
+        say(f"Taking {name} as {str(default).lower()}. {error.message}", err=True)
+        return default

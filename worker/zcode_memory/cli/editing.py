@@ -84,6 +84,17 @@ def delete(name: str, purge: bool, yes: bool) -> None:
 
 
 @commands.command()
+@click.argument("name")
+@click.option("--replace", metavar="VERSION", help="Replace this version of the global memory of that name.")
+@project_options
+def promote(name: str, replace: str | None) -> None:
+    """Move the memory NAME to global memory, which every project reads."""
+    session = Session()
+    moved = session.call(params.PromoteMemoryParams(**session.project, name=name, replaces=replace))
+    session.show(moved, lambda value: say(f"{value['name']} is now in global memory."))
+
+
+@commands.command()
 @click.argument("name", required=False)
 @project_options
 def history(name: str | None) -> None:

@@ -79,7 +79,7 @@ def import_memories(
     elif source:
         raise click.UsageError("SOURCE is for ZCode's store only. Use --from DIR for one folder.")
     else:
-        from zcode_memory.transfer.sources import claude_memory_dir
+        from zcode_memory.transfer.claude import claude_memory_dir
 
         folder = str(claude_memory_dir(session.workspace)) if origin == "claude" else absolute(origin)
         given = params.ImportProjectParams(source_dir=folder, workspace=session.workspace)

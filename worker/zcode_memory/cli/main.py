@@ -5,9 +5,9 @@ import sys
 import click
 
 from zcode_memory import __version__
-from zcode_memory.cli import browsing, doctoring, editing, importing, model, setup
+from zcode_memory.cli import browsing, doctoring, editing, importing, linking, model, setup
 from zcode_memory.cli.output import print_json
-from zcode_memory.cli.session import Session, home_option, root_option, shared_flag, store_options
+from zcode_memory.cli.session import Session, context_option, home_option, root_option, shared_flag, store_options
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -21,6 +21,8 @@ def cli() -> None:
 @home_option
 @root_option
 @shared_flag("--no-share-worktrees", "Give each git worktree its own memory.")
+@shared_flag("--no-share-subfolders", "Give each subfolder of a repository its own memory.")
+@context_option
 @shared_flag("--no-agent-writes", "Refuse the agent's writes, as memoryWriteAllow: false does.")
 @shared_flag("--no-mask-secrets", "Let credentials be saved and shown to the model, as maskSecrets: false does.")
 @shared_flag("--no-watch", "Check every file on every call instead of using inotify.")
@@ -34,7 +36,13 @@ def serve(profile: str | None) -> None:
         from zcode_memory.host.config import Config
 
         Config(options.home, profile).note_evaluated(
-            {"memoryRoot": options.root, "shareWorktrees": options.share_worktrees, "maskSecrets": options.mask_secrets}
+            {
+                "memoryRoot": options.root,
+                "shareWorktrees": options.share_worktrees,
+                "shareSubfolders": options.share_subfolders,
+                "contextCharacters": options.context_characters,
+                "maskSecrets": options.mask_secrets,
+            }
         )
     server.serve(options)
 
@@ -58,6 +66,6 @@ def call(method: str, params: str) -> None:
     print_json(Session().call_by_name(name, parsed))
 
 
-for module in (browsing, doctoring, editing, importing, model, setup):
+for module in (browsing, doctoring, editing, importing, linking, model, setup):
     for command in module.commands.commands.values():
         cli.add_command(command)

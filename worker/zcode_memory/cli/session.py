@@ -23,10 +23,12 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
+CONTEXT_RANGE = (1000, 1_000_000)
 _HINTS = {
     ErrorCode.FILE_CHANGED: "Read it with `show`. To replace that text, add: --expected-version {version}",
+    ErrorCode.FILE_EXISTS: "To replace that text, add: --replace {version}",
     ErrorCode.PROJECT_NOT_FOUND: (
-        "Each folder is its own project. `projects` lists them; after a rename, `attach` the old one."
+        "Nothing was saved here yet. `projects` lists the others; after a move, `link` the old one."
     ),
 }
 # Those that can be the first to write. Other commands leave a missing root missing.
@@ -37,7 +39,11 @@ _NEED_A_ROOT = {
     "runTool",
     "importZcodeExecute",
     "importProject",
+    "importClaude",
     "adoptZcodeStore",
+    "linkProject",
+    "unlinkProject",
+    "promoteMemory",
 }
 
 
@@ -63,6 +69,11 @@ def root_option(command: F) -> F:
     return _shared("--root", metavar="DIR", help="Use this memory root instead of the saved one.")(command)
 
 
+def context_option(command: F) -> F:
+    text = "Room for the indexes in a conversation's context. Default: 25000."
+    return _shared("--context-characters", metavar="N", type=click.IntRange(*CONTEXT_RANGE), help=text)(command)
+
+
 def store_options(command: F) -> F:
     return home_option(root_option(shared_flag("--json", "Print JSON, for scripts.")(command)))
 
@@ -72,9 +83,10 @@ def project_options(command: F) -> F:
         "-w", "--workspace", metavar="DIR", help="The project's folder. Default: here."
     )
     key: Callable[[F], F] = _shared("-k", "--key", metavar="KEY", help="The project's key, instead of its folder.")
-    return workspace(
-        key(shared_flag("--no-share-worktrees", "Use a git worktree's own memory.")(store_options(command)))
-    )
+    everywhere = shared_flag("--global", "Use global memory.")
+    worktree = shared_flag("--no-share-worktrees", "Use a git worktree's own memory.")
+    subfolder = shared_flag("--no-share-subfolders", "Use a subfolder's own memory.")
+    return workspace(key(everywhere(worktree(subfolder(store_options(command))))))
 
 
 class CommandError(click.ClickException):
@@ -104,13 +116,15 @@ class Session:
         self._on_progress: Callable[[int, int], None] | None = None
 
     def options(self, watch: bool = False) -> "Options":
-        from zcode_memory.app.wiring import Options
+        from zcode_memory.app.wiring import CONTEXT_CHARACTERS, Options
         from zcode_memory.store.settings import dsh_home
 
         return Options(
             home=dsh_home(self._given.get("home")),
             root=self._given.get("root", ""),
             share_worktrees="no_share_worktrees" not in self._given,
+            share_subfolders="no_share_subfolders" not in self._given,
+            context_characters=self._given.get("context_characters", CONTEXT_CHARACTERS),
             agent_writes="no_agent_writes" not in self._given,
             mask_secrets="no_mask_secrets" not in self._given,
             watch=watch and "no_watch" not in self._given,
@@ -118,21 +132,24 @@ class Session:
 
     @property
     def workspace(self) -> str:
-        if "key" in self._given:
+        if {"key", "global"} & self._given.keys():
             raise click.UsageError("This needs the project's folder (--workspace), not its key.")
         return self._workspace
 
     def conversation_key(self, folder: str) -> str:
         """Where a conversation in that folder saves."""
-        from zcode_memory.app.scope import Scope
+        from zcode_memory.app.wiring import UseCases
 
-        return Scope.of_workspace(folder, self._app.options.share_worktrees).saves_to.key
+        try:
+            return UseCases(self._app, Job()).locating().scope_of(folder).saves_to.key
+        except CodedError as error:
+            raise CommandError(error) from None
 
     @property
     def project(self) -> ProjectParams:
-        if {"key", "workspace"} <= self._given.keys():
-            raise click.UsageError("Give --key or --workspace, not both.")
-        key = self._given.get("key")
+        if len(given := sorted({"key", "workspace", "global"} & self._given.keys())) > 1:
+            raise click.UsageError(f"Give --{given[0]} or --{given[1]}, not both.")
+        key = "global" if "global" in self._given else self._given.get("key")
         return {"key": key, "workspace": None if key else self.workspace}
 
     def call_by_name(self, method: str, params: object) -> Any:

@@ -14,8 +14,9 @@ from zcode_memory.errors import CodedError, describe
 from zcode_memory.store import files
 from zcode_memory.store.settings import Settings, read_json, write_json
 
-T = TypeVar("T", str, bool)
+T = TypeVar("T", str, bool, int)
 
+_TYPES = {str: "string", bool: "boolean", int: "number"}
 _ROW = "zcode-memory"
 _PATCH = "cordis.patch.yml"
 _USUAL_PROFILES = ("web", "desktop")
@@ -48,8 +49,8 @@ class Config:
             value = self._evaluated(name, value)
         if value is None:
             return default
-        if not isinstance(value, type(default)):
-            raise self._invalid(f"{name} must be a {'string' if isinstance(default, str) else 'boolean'}")
+        if not isinstance(value, type(default)) or isinstance(value, bool) != isinstance(default, bool):
+            raise self._invalid(f"{name} must be a {_TYPES[type(default)]}")
         return value
 
     def note_evaluated(self, values: dict[str, object]) -> None:

@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+from collections.abc import Callable
 from pathlib import Path
 
 from zcode_memory.enums import ErrorCode
@@ -16,6 +17,13 @@ from zcode_memory.store.listing import Listing, Scan
 from zcode_memory.store.watcher import PROJECTS, Watcher
 
 
+def link_missing(target: str) -> CodedError:
+    message = (
+        f"{target} is not there. Bring it back, or end the link on the settings page or with `zcode-memory unlink`."
+    )
+    return CodedError(ErrorCode.PROJECT_LINK_MISSING, message)
+
+
 class Catalog:
     def __init__(self, root: str, watch: bool = True) -> None:
         self.root = root
@@ -24,9 +32,17 @@ class Catalog:
         self._identity: tuple[int, int] | None = None
         self._watching = False
         self._keys: list[str] | None = None
+        self._linked: dict[str, str] = {}
         self._listings: dict[str, Listing] = {}
         self._fresh: dict[str, Listing] = {}
         """The listings that no event has touched since their scan."""
+
+    def link_folders(self, folders: dict[str, str]) -> None:
+        """Folders outside the root that count as projects, by their keys."""
+        if folders != self._linked:
+            for key in self._linked:
+                self._drop(key)
+            self._linked, self._keys = folders, None
 
     def refresh(self) -> None:
         changed = self._watcher.drain()
@@ -44,7 +60,8 @@ class Catalog:
 
     def listings(self, job: Job) -> list[Listing]:
         if self._keys is None:
-            self._keys = sorted(filter(is_segment, os.listdir(self._projects))) if self._identity else []
+            in_root = filter(is_segment, os.listdir(self._projects)) if self._identity else ()
+            self._keys = sorted({*in_root, *self._linked})
             for gone in self._listings.keys() - self._keys:
                 self._drop(gone)
         found = []
@@ -59,6 +76,9 @@ class Catalog:
 
     def find(self, key: str) -> Listing | None:
         """None where there is no project. One that is there but out of reach is an error."""
+        if key.startswith(layout.LINKED):
+            # No event tells of a folder above it that is moved or unmounted, so it is checked by `stat`.
+            return self._scanned(key, Scan(folder := str(self.memory_dir(key)), folder), lambda _: False)
         if (listing := self._fresh.get(key)) and listing.links_still_match():
             return listing
         self._fresh.pop(key, None)
@@ -73,23 +93,35 @@ class Catalog:
         if not is_folder:
             self._drop(key)
             return None
-        scan = Scan(self.root, folder)
-        scan.walk(lambda path: watched and not linked and self._watcher.watch(path, key))
-        if scan.problem:
-            self._check_reachable(folder, linked)
-        listing = self._listings.get(key)
-        if listing is None or not listing.still_matches(scan):
-            listing = self._listings[key] = Listing(key, scan, listing)
-        if scan.watched:
-            self._fresh[key] = listing
-        return listing
+        return self._scanned(
+            key, Scan(self.root, folder), lambda path: watched and not linked and self._watcher.watch(path, key)
+        )
 
     def require(self, key: str) -> Listing:
         if listing := self.find(key):
             return listing
+        if key == layout.GLOBAL:
+            return Listing(key, Scan(self.root, self.folder_of(key)), None)
         raise CodedError(ErrorCode.PROJECT_NOT_FOUND, f"There is no project {key} in {self.root}.")
 
+    def folder_of(self, key: str) -> str:
+        """Where its files would be, whether or not they can be reached."""
+        return self._linked.get(key) or layout.memory_dir(self.root, key)
+
+    def top_of(self, key: str) -> str:
+        """The root, or the linked folder: what a project's links and new folders must stay in."""
+        return self._linked.get(key, self.root)
+
+    def locate(self, path: str) -> MemoryRef | None:
+        """The memory that a write to `path` would really change, if any."""
+        if ref := layout.locate(self.root, path):
+            return ref
+        names = ((key, layout.name_below(folder, path)) for key, folder in self._linked.items())
+        return next((MemoryRef(key, name) for key, name in names if name), None)
+
     def memory_dir(self, key: str) -> Path:
+        if key.startswith(layout.LINKED):
+            return Path(self._linked_folder(key))
         project = layout.project_dir(self.root, check_key(key))
         folder = layout.memory_dir(self.root, key)
         self._check_reachable(folder, files.is_link(project) or files.is_link(folder))
@@ -102,7 +134,7 @@ class Catalog:
         """Always from the disk: `stat` cannot show every change on every system."""
         name = check_name(ref.name)
         path = self.memory_dir(ref.key) / name
-        if ("/" in name or files.is_link(path)) and not files.is_inside(path, self.root):
+        if ("/" in name or files.is_link(path)) and not files.is_inside(path, self.top_of(ref.key)):
             raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{name} is a link out of the root, so it is not read.")
         try:
             return files.read(path, limit)
@@ -117,14 +149,35 @@ class Catalog:
         contents = self.read(MemoryRef(key, INDEX))
         return contents.data if contents else b""
 
+    def _scanned(self, key: str, scan: Scan, watch: Callable[[str], bool]) -> Listing:
+        scan.walk(watch)
+        if scan.problem:
+            self._check_reachable(scan.folder, linked=False)
+        listing = self._listings.get(key)
+        if listing is None or not listing.still_matches(scan):
+            listing = self._listings[key] = Listing(key, scan, listing)
+        if scan.watched:
+            self._fresh[key] = listing
+        return listing
+
     def _find_or_explain(self, key: str) -> Listing | None:
         """Among all projects, one that is out of reach is listed as empty, with the reason."""
         try:
             return self.find(key)
         except CodedError as error:
-            scan = Scan(self.root, layout.memory_dir(self.root, key))
+            scan = Scan(self.root, self.folder_of(key))
             scan.problem = error.message.removesuffix(".")
             return Listing(key, scan, None)
+
+    def _linked_folder(self, key: str) -> str:
+        folder = self._linked.get(key)
+        if folder is None:
+            raise CodedError(ErrorCode.PROJECT_NOT_FOUND, f"No folder is linked as {key[:300]} any more.")
+        # A checkout can put a link in the folder's place, to lead our reads and writes anywhere.
+        if not os.path.isdir(folder) or os.path.realpath(folder) != folder:
+            raise link_missing(f"The linked folder {folder}")
+        self._check_reachable(folder, linked=False)
+        return folder
 
     def _check_reachable(self, folder: str, linked: bool) -> None:
         if linked and not files.is_inside(folder, self.root):

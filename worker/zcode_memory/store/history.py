@@ -14,7 +14,8 @@ from zcode_memory.format.index_outline import Heading
 from zcode_memory.format.versions import version_of
 from zcode_memory.job import Job
 from zcode_memory.store.history_file import HistoryFile
-from zcode_memory.store.layout import MemoryRef, root_id
+from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.root_ids import root_id
 from zcode_memory.store.settings import Settings
 
 REVISIONS_PER_FILE = 100
@@ -62,7 +63,7 @@ class Known:
 
 class History:
     def __init__(self, settings: Settings, root: str, job: Job, max_bytes: int = MAX_BYTES) -> None:
-        self.file = HistoryFile(settings, root_id(root), job)
+        self.file = HistoryFile(settings, root_id(settings, root), job)
         self._max_bytes = max_bytes
 
     def record(self, key: str, action: Action, by: Actor, texts: Iterable[Earlier]) -> list[str]:

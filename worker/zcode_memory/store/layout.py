@@ -1,6 +1,5 @@
 """The shape of a root, `projects/<key>/memory/<name>`. No other module spells it."""
 
-import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,10 @@ from zcode_memory.format.names import INDEX, is_name
 
 PROJECTS = "projects"
 MEMORY = "memory"
+GLOBAL = "global"
+"""The key of global memory. Every key of a folder ends in a hash, so none is the same."""
+LINKED = "linked+"
+"""Starts the key of a linked folder. ZCode puts no + in a key."""
 MAX_DEPTH = 64
 """Folders below `memory`. No one files notes deeper, and far deeper trees overrun path limits and Python's stack."""
 
@@ -25,11 +28,6 @@ class MemoryRef(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.key}/{self.name}"
-
-
-def root_id(root: str) -> str:
-    """Names what is kept about a root outside it."""
-    return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(root)))).hexdigest()[:16]
 
 
 def projects_dir(root: str | Path) -> str:
@@ -54,11 +52,15 @@ def has_a_project(root: str) -> bool:
 
 def locate(root: str, path: str) -> MemoryRef | None:
     """The memory that a write to `path` would really change, if any."""
+    key, _, rest = (name_below(os.path.realpath(projects_dir(root)), path) or "").partition("/")
+    folder, _, name = rest.partition("/")
+    return MemoryRef(key, name) if folder == MEMORY and name else None
+
+
+def name_below(real_folder: str, path: str) -> str | None:
+    """With links followed; None unless it is a memory's name."""
     if "\0" in path or not os.path.isabs(path):
         return None
-    real, projects = Path(os.path.realpath(path)), os.path.realpath(projects_dir(root))
-    if not real.is_relative_to(projects):
-        return None
-    parts = real.relative_to(projects).parts
-    name = "/".join(parts[2:])
-    return MemoryRef(parts[0], name) if parts[1:2] == (MEMORY,) and is_name(name) else None
+    real = Path(os.path.realpath(path))
+    name = real.relative_to(real_folder).as_posix() if real.is_relative_to(real_folder) else ""
+    return name if is_name(name) else None

@@ -37,6 +37,13 @@ def typed_path(text: str, code: ErrorCode) -> str:
     return os.path.normpath(path)
 
 
+def existing_folder(typed: str) -> str:
+    workspace = typed_path(typed, ErrorCode.WORKSPACE_RELATIVE)
+    if not os.path.isdir(workspace):
+        raise CodedError(ErrorCode.WORKSPACE_NOT_FOUND, f"There is no folder {workspace}.")
+    return workspace
+
+
 def read_json(path: str | Path) -> dict[str, Any]:
     """A JSON object that a person may have edited; empty if absent. Raises ValueError or OSError."""
     data = files.read_bytes(path)

@@ -11,7 +11,7 @@ from zcode_memory.format.index_line import restates
 from zcode_memory.format.index_links import canonical
 from zcode_memory.format.versions import version_of
 from zcode_memory.store import files
-from zcode_memory.store.layout import root_id
+from zcode_memory.store.root_ids import root_id
 from zcode_memory.store.settings import Settings
 
 _SUMMARIES_PER_MEMORY = 4
@@ -88,7 +88,9 @@ class Summaries:
         self._root = root
 
     def of(self, key: str) -> Pairings:
-        return Pairings(self._settings, self._settings.state_dir.joinpath("summaries", root_id(self._root), key))
+        return Pairings(
+            self._settings, self._settings.state_dir.joinpath("summaries", root_id(self._settings, self._root), key)
+        )
 
 
 def _hash(text: str) -> str:

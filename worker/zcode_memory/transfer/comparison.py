@@ -14,7 +14,7 @@ from zcode_memory.format.names import INDEX, is_markdown
 from zcode_memory.format.references import find_references
 from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.job import Job
-from zcode_memory.store import files, layout
+from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.transfer.lineage import Lineage
@@ -31,7 +31,7 @@ _WITH_NEW_TEXT = (PlanAction.COPY, PlanAction.MERGE, PlanAction.CONFLICT)
 def make_plan(source: Source, target: Catalog, kind: ChangeKind, lineage: Lineage, job: Job) -> Plan:
     plan = Plan(source, target.root, kind, _same_folder(source.root, target.root))
     for project in job.paced(source.projects, every=1):
-        if _same_folder(project.folder, layout.memory_dir(target.root, project.key)):
+        if _same_folder(project.folder, target.folder_of(project.key)):
             plan.same_store = plan.same_store or len(source.projects) == 1
         elif names := list_files(source, project, plan.left_out):
             plan.projects.append(_Comparison(plan, project, names, target, lineage).run(job))
@@ -49,7 +49,7 @@ class _Comparison:
     """One source project against its target folder."""
 
     def __init__(self, plan: Plan, project: SourceProject, names: list[str], target: Catalog, lineage: Lineage) -> None:
-        folder = layout.memory_dir(target.root, project.key)
+        folder = target.folder_of(project.key)
         self._plan = plan
         self._project = ProjectPlan(project.key, project.folder, folder, os.path.lexists(folder))
         self._lineage = lineage

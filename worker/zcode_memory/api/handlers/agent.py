@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 def context(use: UseCases, given: params.ContextParams) -> results.ContextResult:
     scope = use.scope_of(given.workspace)
-    opening = use.conversation().open(scope)
+    linking = use.linking()
+    linking.note_remote(scope)
+    opening = use.conversation().open(scope.with_global(), linking.same_remote(scope))
     return {"key": scope.saves_to.key, "memoryDir": str(opening.folder), "text": opening.text, "shown": opening.shown}
 
 
@@ -21,7 +23,7 @@ def prepare_write(use: UseCases, given: params.PrepareWriteParams) -> results.Pr
     from zcode_memory.app.file_tools import Replacement  # Deferred: opening a conversation needs no writer.
 
     replacement = Replacement(given.content or given.new_string or "", given.old_string)
-    return {"allowedDir": use.file_tools().prepare(use.scope_of(given.workspace), given.path, replacement)}
+    return {"allowedDir": use.file_tools().prepare(use.locating().scope_of(given.workspace), given.path, replacement)}
 
 
 def review_write(use: UseCases, given: params.ReviewWriteParams) -> results.ReviewWriteResult:

@@ -32,7 +32,7 @@ def set_root(use: UseCases, given: params.SetRootParams) -> results.Status:
 
 
 def list_projects(use: UseCases, given: params.ListProjectsParams) -> results.ListProjectsResult:
-    found = use.browsing().projects([use.scope_of(workspace) for workspace in given.workspaces or []])
+    found = use.browsing().projects([use.locating().scope_of(workspace) for workspace in given.workspaces or []])
     return {"memoryRoot": use.root, "projects": [rows.project(listing, origin) for listing, origin in found]}
 
 
@@ -79,7 +79,7 @@ def search_all(use: UseCases, given: params.SearchAllParams) -> results.SearchAl
 
 
 def read_file(use: UseCases, given: params.ReadFileParams) -> results.ReadFileResult:
-    opened = use.reading().open(scope_of(use, given), given.name)
+    opened = use.reading().open(scope_of(use, given).with_global(), given.name)
     result: results.ReadFileResult = {
         "key": opened.ref.key,
         "name": opened.ref.name,

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 def save_memory(use: UseCases, given: params.SaveMemoryParams) -> results.Saved:
     use.expect_root(given.expected_root)
     draft = Draft(given.description, given.type, given.body, given.keywords)
-    return _saved(use.editing().save(scope_of(use, given), given.name, draft, given.expected_version))
+    saved = use.editing().save(scope := scope_of(use, given), given.name, draft, given.expected_version)
+    use.linking().note_remote(scope)
+    return _saved(saved)
 
 
 def write_file(use: UseCases, given: params.WriteFileParams) -> results.Saved:
@@ -57,6 +59,12 @@ def read_revision(use: UseCases, given: params.ReadRevisionParams) -> results.Re
 def restore(use: UseCases, given: params.RestoreParams) -> results.Saved:
     use.expect_root(given.expected_root)
     return _saved(use.editing().restore(scope_of(use, given), given.revision, _expected(given.expected_version)))
+
+
+def promote_memory(use: UseCases, given: params.PromoteMemoryParams) -> results.Saved:
+    use.expect_root(given.expected_root)
+    expected = given.expected_version or Expect.ANYTHING
+    return _saved(use.promoting().promote(scope_of(use, given), given.name, expected, given.replaces))
 
 
 def settle_entry(use: UseCases, given: params.SettleEntryParams) -> results.SettleEntryResult:

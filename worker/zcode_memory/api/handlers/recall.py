@@ -18,7 +18,8 @@ _EXCERPT_CHARACTERS = 400
 
 def recall(use: UseCases, given: params.RecallParams) -> results.RecallResult:
     question = Question(given.query, given.limit, given.auto, given.previous, given.wait)
-    found = use.recall().for_question(scope_of(use, given), question)
+    scope = scope_of(use, given)
+    found = use.recall().for_question(scope if given.workspace is None else scope.with_global(), question)
     return {
         "memories": [
             {
@@ -39,14 +40,14 @@ def recall(use: UseCases, given: params.RecallParams) -> results.RecallResult:
 
 def recall_for_prompt(use: UseCases, given: params.RecallForPromptParams) -> results.RecallForPromptResult:
     prompt = Prompt(given.prompt, given.previous, given.visible or [], has_index=not given.subagent)
-    added = use.prompting().added_to(use.scope_of(given.workspace), prompt)
+    added = use.prompting().added_to(use.scope_of(given.workspace).with_global(), prompt)
     return {"text": added.text, "shown": added.shown}
 
 
 def warm_up(use: UseCases, given: params.WarmUpParams) -> results.WarmUpResult:
-    use.recall().prepare(None if given.workspace is None else use.scope_of(given.workspace))
+    use.recall().prepare(None if given.workspace is None else use.scope_of(given.workspace).with_global())
     return {}
 
 
 def run_command(use: UseCases, given: params.RunCommandParams) -> results.RunCommandResult:
-    return {"text": use.recall().for_command(use.scope_of(given.workspace), given.input)}
+    return {"text": use.recall().for_command(use.scope_of(given.workspace).with_global(), given.input)}

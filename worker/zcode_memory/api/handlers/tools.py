@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def run_tool(use: UseCases, given: params.RunToolParams) -> results.RunToolResult:
-    scope = use.scope_of(given.workspace)
+    scope = use.scope_of(given.workspace).with_global()
     match given.tool:
         case Tool.MEMORY_SEARCH:
             search = contract.tool_arguments(given.tool, given.arguments, params.MemorySearchArguments)
@@ -22,7 +22,19 @@ def run_tool(use: UseCases, given: params.RunToolParams) -> results.RunToolResul
         case Tool.MEMORY_SAVE:
             save = contract.tool_arguments(given.tool, given.arguments, params.MemorySaveArguments)
             draft = Draft(save.description, save.type, save.body, save.keywords or None)
-            return {"text": use.tools().save(scope, save.name, draft, save.expected_version, given.read_only)}
+            everywhere = save.scope == params.MemorySaveArgumentsScope.global_
+            reply = use.tools().save(scope, save.name, draft, save.expected_version, given.read_only, everywhere)
+            use.linking().note_remote(scope)
+            result: results.RunToolResult = {"text": reply.text}
+            if offer := reply.offer:
+                ref, version = offer.ref, offer.version
+                result["offer"] = {
+                    "key": ref.key,
+                    "name": ref.name,
+                    "version": version,
+                    "description": draft.description,
+                }
+            return result
         case Tool.MEMORY_FORGET:
             forget = contract.tool_arguments(given.tool, given.arguments, params.MemoryForgetArguments)
             return {"text": use.tools().forget(scope, forget.name, forget.expected_version, given.read_only)}

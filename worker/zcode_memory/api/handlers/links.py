@@ -1,0 +1,57 @@
+"""Live links."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from zcode_memory.api import params
+from zcode_memory.app.wiring import UseCases
+from zcode_memory.store.links import Link
+from zcode_memory.transfer.claude import claude_memory_dir
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results
+
+
+def link_project(use: UseCases, given: params.LinkProjectParams) -> results.Link:
+    return _link(use.linking().link(given.workspace, given.key, given.folder), missing=False)
+
+
+def unlink_project(use: UseCases, given: params.UnlinkProjectParams) -> results.UnlinkProjectResult:
+    linking = use.linking()
+    link = linking.unlink(given.workspace)
+    return {
+        "key": use.locating().scope_of(given.workspace).saves_to.key,
+        "removed": _link(link, linking.is_missing(link)) if link else None,
+    }
+
+
+def list_links(use: UseCases, given: params.ListLinksParams) -> results.ListLinksResult:
+    linking = use.linking()
+    return {
+        "links": [_link(link, linking.is_missing(link)) for link in linking.links.by_key.values()],
+        "folders": [_folder(use, workspace) for workspace in given.workspaces or []],
+    }
+
+
+def _folder(use: UseCases, workspace: str) -> results.FolderMemory:
+    scope, linking = use.locating().scope_of(workspace), use.linking()
+    row: results.FolderMemory = {
+        "workspace": workspace,
+        "key": scope.saves_to.key,
+        "projectFolder": str(scope.home),
+        "sameRemote": linking.same_remote(scope),
+    }
+    if scope.link:
+        row["link"] = _link(scope.link, linking.is_missing(scope.link))
+    if os.path.isdir(claude := claude_memory_dir(workspace)):
+        row["claudeFolder"] = str(claude)
+    return row
+
+
+def _link(link: Link, missing: bool) -> results.Link:
+    row: results.Link = {"workspace": link.workspace, "key": link.key, "missing": missing}
+    if link.folder:
+        row["folder"] = link.folder
+    return row

@@ -1,0 +1,107 @@
+"""Making and ending links, and finding the project that a folder might be linked to."""
+
+import os
+from dataclasses import dataclass
+
+from zcode_memory.app.locating import Locating
+from zcode_memory.app.scope import Scope
+from zcode_memory.enums import ErrorCode
+from zcode_memory.errors import CodedError
+from zcode_memory.format.keys import project_key
+from zcode_memory.format.names import INDEX, check_key, is_markdown, is_segment
+from zcode_memory.format.text import well_formed
+from zcode_memory.job import Job
+from zcode_memory.store import files, layout, locks
+from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.links import Link, Links
+from zcode_memory.store.remotes import Remotes
+from zcode_memory.store.settings import Settings, existing_folder, typed_path
+
+
+@dataclass(frozen=True, slots=True)
+class Linking:
+    settings: Settings
+    catalog: Catalog
+    links: Links
+    locating: Locating
+    job: Job
+
+    def link(self, typed_workspace: str, key: str | None, typed_folder: str | None) -> Link:
+        scope = self.locating.scope_of(existing_folder(typed_workspace))
+        workspace = scope.link.workspace if scope.link else str(scope.home)
+        if (key is None) == (typed_folder is None):
+            raise CodedError(ErrorCode.REQUEST_INVALID, "Give either key or folder.", field="key")
+        link = self._to_key(workspace, key) if key is not None else self._to_folder(workspace, str(typed_folder))
+        if well_formed(paths := f"{workspace}{link.folder}") != paths:
+            raise _invalid("A folder whose name is not UTF-8 cannot be linked.")
+        with locks.write_lock(self.catalog.root, self.job):
+            self.links.put(workspace, link)
+        scope.note_folders(self.locating.workspaces)
+        return link
+
+    def unlink(self, workspace: str) -> Link | None:
+        if link := self.locating.scope_of(workspace).link:
+            with locks.write_lock(self.catalog.root, self.job):
+                self.links.put(link.workspace, None)
+        return link
+
+    def is_missing(self, link: Link) -> bool:
+        try:
+            return not self.catalog.memory_dir(link.key).is_dir()
+        except CodedError:
+            return True
+
+    def note_remote(self, scope: Scope) -> None:
+        """Of a project in the root that has memories."""
+        key = scope.saves_to.key
+        is_there = scope.repository and not scope.link and os.path.isdir(layout.memory_dir(self.catalog.root, key))
+        if is_there and scope.repository and (remote := scope.repository.remote()):
+            Remotes(self.catalog.root).note(remote, key)
+
+    def same_remote(self, scope: Scope) -> list[str]:
+        """Other projects with memories, unless the folder is linked already."""
+        remote = scope.repository.remote() if scope.repository and not scope.link else None
+        keys = set(Remotes(self.catalog.root).keys(remote)) if remote else set()
+        others = sorted(filter(is_segment, keys - {place.key for place in scope.places} - {layout.GLOBAL}))
+        return [key for key in others if self._has_memories(key)]
+
+    def _has_memories(self, key: str) -> bool:
+        try:
+            return bool((listing := self.catalog.find(key)) and listing.files)
+        except CodedError:
+            return False
+
+    def _to_key(self, workspace: str, key: str) -> Link:
+        if check_key(key) == layout.GLOBAL:
+            raise _invalid("Every project reads global memory already, and none may save there unasked.")
+        if key == project_key(workspace):
+            raise _invalid(f"{key} is this folder's own project. To use it, unlink.")
+        self.catalog.require(key)
+        if onward := self.links.by_key.get(key):
+            raise _invalid(f"The folder of {key} uses another memory itself. Link to that one: {onward.key}")
+        return Link(workspace, key, self.links.folders().get(key))
+
+    def _to_folder(self, workspace: str, typed: str) -> Link:
+        folder = os.path.realpath(typed_path(typed, ErrorCode.WORKSPACE_RELATIVE))
+        if not os.path.isdir(folder):
+            raise _invalid(f"There is no folder {folder}.")
+        inner = os.path.join(folder, layout.MEMORY)
+        if os.path.isdir(inner) and not files.is_link(inner) and not any(map(is_markdown, os.listdir(folder))):
+            folder = inner
+        in_root = layout.locate(self.catalog.root, os.path.join(folder, INDEX))
+        if in_root and in_root.name == INDEX:
+            return self._to_key(workspace, in_root.key)
+        if in_root:
+            raise _invalid(f"{folder} is a part of the project {in_root.key}. Link to that.")
+        # The agent may write any .md file in it.
+        for other in (workspace, self.catalog.root, str(self.settings.home), os.path.expanduser("~")):
+            if files.is_inside(other, folder):
+                raise _invalid(f"{folder} holds more than memories: {other}. Choose a folder of memories only.")
+        for other in self.links.folders().values():
+            if other != folder and (files.is_inside(other, folder) or files.is_inside(folder, other)):
+                raise _invalid(f"{folder} overlaps {other}, which is linked already.")
+        return Link.to_folder(workspace, folder)
+
+
+def _invalid(message: str) -> CodedError:
+    return CodedError(ErrorCode.PROJECT_LINK_INVALID, message)

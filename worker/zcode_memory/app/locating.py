@@ -1,0 +1,73 @@
+"""From a folder to its scope: its link, its repository, and what it has of its own."""
+
+import os
+from dataclasses import dataclass
+
+from zcode_memory.app.scope import Label, Place, Scope
+from zcode_memory.format.keys import project_key
+from zcode_memory.store.links import Links
+from zcode_memory.store.repositories import Repository, repository_of
+from zcode_memory.store.workspaces import Workspaces
+
+
+@dataclass(frozen=True, slots=True)
+class Locating:
+    links: Links
+    workspaces: Workspaces
+    share_worktrees: bool
+    share_subfolders: bool
+
+    def scope_of(self, workspace: str) -> Scope:
+        """By the folder's real path, as dsh takes it."""
+        typed_key, real = project_key(workspace), _real_folder(workspace)
+        repository = repository_of(real)
+        places = self._shared_places(real, repository) if repository else []
+        if not places:
+            places, repository = [_place(real, Label.FOLDER)], None
+        home = places[0].workspace
+        # The nearest link wins.
+        link = next(filter(None, (self.links.by_key.get(place.key) for place in reversed(places))), None)
+        first = Place(link.key, Label.PROJECT) if link else places[0]._replace(label=Label.PROJECT)
+        unique = {first.key: first}
+        for place in (*places, Place(typed_key, Label.SYMLINK)):
+            unique.setdefault(place.key, place)
+        return Scope(first, tuple(unique.values())[1:], home, link, repository)
+
+    def _shared_places(self, folder: str, repository: Repository) -> list[Place]:
+        """The one that is saved to comes first."""
+        top = shared = repository.top
+        main = repository.main_checkout(self._known_folders)
+        if repository.is_worktree and self.share_worktrees:
+            shared = main or repository.git_dir or top
+        if _holds_everything(shared):
+            shared = top
+        if _holds_everything(top):
+            return []
+        in_shared = os.path.normpath(os.path.join(shared, os.path.relpath(folder, top)))
+        places = [_place(shared, Label.REPOSITORY)] if self.share_subfolders else []
+        places.append(_place(in_shared, Label.FOLDER))
+        if self.share_worktrees and shared == main and repository.git_dir != os.path.join(main, ".git"):
+            # Until the checkout of a separate git folder has been seen, its worktrees save under that folder's key.
+            places.append(Place(project_key(str(repository.git_dir)), Label.CHECKOUTS))
+        return [*places, _place(folder, Label.FOLDER if shared == top else Label.WORKTREE)]
+
+    def _known_folders(self) -> list[str]:
+        return [record.workspace for record in self.workspaces.known().values() if record.workspace]
+
+
+def _place(folder: str, label: Label) -> Place:
+    return Place(project_key(folder), label, folder)
+
+
+def _holds_everything(top: str) -> bool:
+    """A repository of dotfiles must not make one project of all that is below it."""
+    return os.path.dirname(top) == top or os.path.normcase(top) == os.path.normcase(
+        _real_folder(os.path.expanduser("~"))
+    )
+
+
+def _real_folder(workspace: str) -> str:
+    try:
+        return os.path.realpath(workspace)
+    except ValueError:  # No folder has such a name, but it still has a key.
+        return workspace

@@ -46,6 +46,10 @@ class Examples:
             return PROJECT | {"name": "day.md", "expectedVersion": version_of(NOTE.encode())}
         if method == "importDiff":
             return PROJECT | {"planId": self.call("importZcodeScan")["value"]["planId"], "name": "day.md"}
+        if method == "importClaude":
+            put(self.top / ".claude/projects/-srv-work-demo/memory", {"lint.md": "Run the linter."})
+            put(self.top / ".claude/projects/-srv-old/memory", {"old.md": "Old."})
+            return {"workspaces": [WORKSPACE]}
         day = str(folder_of(self.root) / "day.md")
         return {
             "setRoot": {"memoryRoot": ""},
@@ -66,6 +70,10 @@ class Examples:
             "writeFile": PROJECT | {"name": "day.md", "content": "New.", "expectedVersion": version_of(NOTE.encode())},
             "listFolders": {"path": str(self.root / "projects" / "absent")},
             "deleteMemory": PROJECT | {"name": "day.md"},
+            "promoteMemory": PROJECT | {"name": "day"},
+            "linkProject": PROJECT | {"workspace": str(self.top / "renamed")},
+            "unlinkProject": HERE,
+            "listLinks": {"workspaces": [WORKSPACE]},
             "importProject": HERE | {"sourceDir": self.source},
             "attachProject": PROJECT | {"workspace": str(self.top / "renamed")},
         }.get(method, {})
@@ -73,12 +81,12 @@ class Examples:
     def failure(self, method, code):
         """For `root/pinned`, the worker must also be started with --root."""
         params = self.success(method)
-        source = next((f for f in ("sourceRoot", "sourceDir", "storeRoot") if f in _fields(method)), None)
+        source = next((f for f in ("sourceRoot", "sourceDir", "storeRoot", "configDir") if f in _fields(method)), None)
         match code:
-            case "workspace/relative" if method == "listProjects":
+            case "workspace/relative" if method in ("listProjects", "listLinks", "importClaude"):
                 return {"workspaces": ["demo"]}
             case "workspace/relative":
-                keep_key = method == "attachProject"
+                keep_key = method in ("attachProject", "linkProject")
                 params = {field: value for field, value in params.items() if field != "key" or keep_key}
                 return params | {"path" if method == "projectKey" else "workspace": "demo"}
             case "file/too-large" if method == "readFile":
@@ -101,6 +109,11 @@ class Examples:
                 put(self.top / ".zcode/cli/memories/projects" / KEY, {"memory/cli.md": "Newer"})
                 self.call("importZcodeExecute", resolutions=[PROJECT | {"name": "cli.md", "choice": "theirs"}])
                 return params
+            case "file/exists":
+                put(folder_of(self.root, "global"), {"day.md": "Another text."})
+                return params
+            case "workspace/not-found" if method == "importClaude":
+                return {"placements": [{"name": "-srv-old", "workspace": str(self.top / "nowhere")}]}
             case "model/busy":
                 self.call("removeModel")
                 self._held = FileLock(self.root.parent / "dsh-zcode-memory" / "models" / "install.lock")
@@ -118,6 +131,7 @@ class Examples:
             "root/write-failed": {"memoryRoot": f"{self.source}/day.md"},
             "workspace/not-found": {"workspace": str(self.top / "nowhere")},
             "project/invalid-key": {"key": "../x"},
+            "project/link-invalid": {"key": "global"},
             "project/not-found": {"key": "other"},
             "file/invalid-name": {"name": "../x.md"},
             "file/not-found": {"name": "gone.md"},

@@ -42,12 +42,21 @@ def tree(top):
     return {path.relative_to(top).as_posix(): path.read_bytes() if path.is_file() else None for path in top.rglob("*")}
 
 
+def git(folder, *arguments):
+    need_posix("git")
+    settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false", "protocol.file.allow=always"]
+    options = [word for setting in settings for word in ("-c", setting)]
+    subprocess.run(["git", *options, *map(str, arguments)], cwd=folder, check=True, capture_output=True)
+
+
+def git_repository(folder, *options):
+    git(put(folder, {}), "init", *options)
+    git(folder, "commit", "--allow-empty", "-m", "start")
+    return folder
+
+
 def git_worktree(parent):
     """A real repository, and a linked worktree of it."""
-    need_posix("git")
-    main, linked = parent / "main", parent / "linked"
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    main.mkdir()
-    for command in (["init"], [*identity, "commit", "--allow-empty", "-m", "start"], ["worktree", "add", str(linked)]):
-        subprocess.run(["git", *command], cwd=main, check=True, capture_output=True)
+    main, linked = git_repository(parent / "main"), parent / "linked"
+    git(main, "worktree", "add", linked)
     return main, linked

@@ -33,7 +33,7 @@ class Method:
     def parse(self, params: Any) -> object:
         _check(self.validator, params)
         schema = self.spec["params"]
-        if {"key", "workspace"} <= schema["properties"].keys() and "key" not in schema.get("required", ()):
+        if {"key", "workspace"} <= schema["properties"].keys() - schema.get("required", ()):
             given = len({"key", "workspace"} & params.keys())
             if given == 2 or (given == 0 and not self.spec.get("anyProject")):
                 raise CodedError(ErrorCode.REQUEST_INVALID, "Give either key or workspace.", field="key")

@@ -35,6 +35,8 @@ class Linking:
         if well_formed(paths := f"{workspace}{link.folder}") != paths:
             raise _invalid("A folder whose name is not UTF-8 cannot be linked.")
         with locks.write_lock(self.catalog.root, self.job):
+            # By this folder, an undo tells the root from a drive that is away.
+            os.makedirs(layout.projects_dir(self.catalog.root), exist_ok=True)
             self.links.put(workspace, link)
         scope.note_folders(self.locating.workspaces)
         return link

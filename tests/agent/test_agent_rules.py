@@ -22,7 +22,7 @@ def test_the_injected_texts(start, folder, root, snapshot):
 def test_the_model_and_the_page_are_told_how_much_of_the_index_is_missing(worker, folder):
     put(folder, {"MEMORY.md": "".join(f"- entry {n}\n" for n in range(250))})
     text = worker("context", workspace=WORKSPACE)["text"]
-    assert "- entry 199\n\n> WARNING: MEMORY.md has 250 lines" in text
+    assert "- entry 199\n</memory-index>\nLeft out for lack of room: 50 other lines of MEMORY.md." in text
     usage = worker("readFile", key=KEY, name="MEMORY.md")["index"]
     assert (usage["lines"], usage["loadedLines"], usage["truncated"]) == (250, 200, True)
 

@@ -41,11 +41,7 @@ def test_a_memory_saved_in_one_conversation_reaches_the_next(site):
     with site.sdk() as dsh:
         site.turn(
             dsh,
-            lambda _: (
-                tool("write", file_path=str(site.folder / "day.md"), content=memory("Tuesdays"))
-                if site.folder.is_dir()
-                else "The folder was not ready."
-            ),
+            tool("write", file_path=str(site.folder / "day.md"), content=memory("Tuesdays")),
             tool("write", file_path=str(site.folder / "MEMORY.md"), content="- [Day](day.md) — Ship on Tuesdays\n"),
         )
         site.turn(dsh)

@@ -4,9 +4,12 @@ import time
 from typing import NamedTuple
 
 from zcode_memory.agent.blocks import age, as_data, block, memory_block
+from zcode_memory.agent.glance import written_ms
+from zcode_memory.format import frontmatter
 from zcode_memory.format.text import one_line, utf16_length
 from zcode_memory.search.documents import Span
 from zcode_memory.search.recalled import Recalled
+from zcode_memory.store.layout import GLOBAL
 
 AUTO_CHARACTERS = 6000
 
@@ -58,7 +61,10 @@ def shown_within(memories: list[Recalled], room: int, whole: int, excerpt: int) 
 
 
 def _shown(memory: Recalled, room: int, whole: int, excerpt: int) -> Shown | None:
-    attributes = {"name": memory.name, "age": age(memory.written_ms, time.time_ns() // 1_000_000)}
+    written = written_ms(memory.file, frontmatter.parse(memory.text).modified)
+    attributes = {"name": memory.name, "age": age(written, time.time_ns() // 1_000_000)}
+    if memory.file.key == GLOBAL:
+        attributes["scope"] = "global"
     if len(memory.text) <= whole and not memory.document.in_index:
         # The version lets the model overwrite the memory, so it comes only with the whole text.
         text = memory_block(memory.text, **attributes, version=memory.version)

@@ -5,25 +5,31 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from zcode_memory.agent.choosing import Chosen, Recalls, choose, everything
 from zcode_memory.agent.context import ShownIndex, context_text
 from zcode_memory.agent.secret_guard import SecretGuard
-from zcode_memory.agent.sightings import CONTEXT, Sighting
-from zcode_memory.app.scope import Place, Scope
+from zcode_memory.agent.sightings import Sighting
+from zcode_memory.agent.stock import Stock
+from zcode_memory.app.scope import Label, Place, Scope
 from zcode_memory.errors import CodedError, describe
-from zcode_memory.format.index_edit import Index
-from zcode_memory.format.index_line import entry_line
-from zcode_memory.format.index_links import canonical
-from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX
-from zcode_memory.format.versions import version_of
 from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.listing import Listing
-from zcode_memory.store.summaries import Pairings, Summaries
+from zcode_memory.store.summaries import Summaries
 from zcode_memory.store.workspaces import Workspaces
 
-Corrected = WeakKeyDictionary[Listing, tuple[str, bytes, str]]
-"""An index text, the stored pairings, and what they gave."""
+Corrected = WeakKeyDictionary[Listing, Stock]
+
+
+class _Read(NamedTuple):
+    place: Place
+    stock: Stock
+    problem: str | None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.stock.memories or self.stock.written or self.problem)
 
 
 class Opening(NamedTuple):
@@ -47,43 +53,47 @@ class Conversation:
     def open(self, scope: Scope, same_remote: list[str]) -> Opening:
         scope.note_folders(self.workspaces)
         folder = self.catalog.memory_dir(scope.saves_to.key)
-        folder.mkdir(parents=True, exist_ok=True)
-        others = ((place, self.catalog.find(place.key)) for place in scope.also_reads)
-        shown = [self._index(place, listing.folder) for place, listing in others if listing and listing.files]
-        project = self._index(scope.saves_to, str(folder))
-        sighting = Sighting(INDEX, version_of(project.loaded.text.encode()), CONTEXT)
-        return Opening(folder, context_text(project, shown, self.agent_writes), [str(sighting)])
+        project = self._read(scope.saves_to)
+        others = [read for read in map(self._read, scope.also_reads) if not read.is_empty]
+        given = [read for read in (project, *others) if not read.is_empty]
+        chosen = dict(zip((read.place for read in given), self._chosen(given), strict=True))
 
-    def _index(self, place: Place, folder: str) -> ShownIndex:
+        def shown(read: _Read) -> ShownIndex:
+            place = read.place
+            return ShownIndex(
+                place.label, self.catalog.folder_of(place.key), chosen.get(place, Chosen("")), read.problem
+            )
+
+        local = [shown(read) for read in others if read.place.label != Label.GLOBAL]
+        everywhere = next((shown(read) for read in others if read.place.label == Label.GLOBAL), None)
+        to_link = same_remote if project.is_empty else []
+        text = context_text(shown(project), local, everywhere, self.agent_writes, to_link)
+        ids = []
+        for read in (project, *others):
+            name = INDEX if read is project else f"{read.place.label}:{INDEX}"
+            ids += Sighting.of_index(name, read.stock.version, shown(read).chosen.free_text)
+        return Opening(folder, text, list(map(str, ids)))
+
+    def _chosen(self, given: list[_Read]) -> tuple[Chosen, ...]:
+        stocks = tuple(read.stock for read in given)
+        return everything(stocks, self.room) or choose(stocks, self.room, tuple(self._recalls(r.place) for r in given))
+
+    def _recalls(self, place: Place) -> Recalls:
+        return tuple((name, use.recalls) for name, use in self.activity.uses(place.key).items())
+
+    def _read(self, place: Place) -> _Read:
+        listing, data, problem = None, b"", None
         try:
-            loaded = load_index(self.catalog.read_index(place.key))
+            listing = self.catalog.find(place.key)
+            data = self.catalog.read_index(place.key) if listing else b""
         except (CodedError, OSError) as error:
-            return ShownIndex(place.label, folder, load_index(b""), problem=describe(error))
-        return ShownIndex(place.label, folder, loaded, self.guard.masked(self._up_to_date(place.key, loaded.text)))
-
-    def _up_to_date(self, key: str, text: str) -> str:
-        """With the description in the place of each summary that is known to be outdated. The file is not changed."""
-        pairings = self.summaries.of(key)
-        listing = self.catalog.find(key) if pairings else None
+            # Global memory that is out of reach must not cost the project its context.
+            if listing is None and place.label != Label.GLOBAL:
+                raise
+            problem = describe(error)
         if listing is None:
-            return text
-        if self.corrected.get(listing, ())[:2] != (text, pairings.stored):
-            self.corrected[listing] = text, pairings.stored, self._corrected(listing, text, pairings)
-        return self.corrected[listing][2]
-
-    def _corrected(self, listing: Listing, text: str, pairings: Pairings) -> str:
-        cited = (
-            {str(file.header().name): file.name for file in listing.files if file.name in pairings}
-            if "[[" in text
-            else None
-        )
-        index = Index(text.encode(), listing.folder, cited)
-        listed = {canonical(file.name): file for file in listing.files}
-        for entry in reversed([entry for entry in index.entries() if entry.link.words and entry.name in pairings]):
-            file = listed.get(entry.name)
-            description = self.guard.masked(file.header().description or "") if file else ""
-            pairing = pairings.outdated(entry.name, index.summary(entry), description)
-            if pairing and not index.set_summary(entry, description, sure=pairing.restated):
-                index.remove_entries([entry])
-                index.insert({entry.line: [entry_line(entry.name, description)]})
-        return "\n".join(index.lines)
+            return _Read(place, Stock("", [], b"", None, self.guard), problem)
+        pairings, stock = self.summaries.of(place.key), self.corrected.get(listing)
+        if stock is None or stock.source != (data, pairings.stored):
+            stock = self.corrected[listing] = Stock(listing.folder, listing.files, data, pairings, self.guard)
+        return _Read(place, stock, problem)

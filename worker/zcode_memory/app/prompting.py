@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from zcode_memory.agent import sightings
 from zcode_memory.agent.recall_text import Changed, recall_message
-from zcode_memory.agent.sightings import CONTEXT, GONE, HINT, NOTICE, Sighting
+from zcode_memory.agent.sightings import GONE, HINT, NOTICE, Sighting
 from zcode_memory.app.recall import AUTO_LIMIT, Recall
 from zcode_memory.app.scope import Scope
 from zcode_memory.errors import CodedError
-from zcode_memory.format.index_load import load_index
 from zcode_memory.format.names import INDEX
-from zcode_memory.format.versions import version_if_any, version_of
+from zcode_memory.format.versions import version_if_any
 from zcode_memory.search.ranking import Question
 from zcode_memory.search.recalled import Recalled
 from zcode_memory.store.activity import Activity
@@ -42,9 +41,9 @@ class Prompting:
 
     def added_to(self, scope: Scope, prompt: Prompt) -> Added:
         every = sightings.parse(prompt.visible)
-        seen = [each for each in every if each.part != CONTEXT]
-        has_index = prompt.has_index and all(self._is_current(scope, each) for each in every if each.part == CONTEXT)
-        found = self.recall.automatic(scope, Question(prompt.text, AUTO_LIMIT, True, prompt.previous), has_index)
+        seen = [each for each in every if not each.is_context]
+        context = [each for each in every if each.is_context] if prompt.has_index else None
+        found = self.recall.automatic(scope, Question(prompt.text, AUTO_LIMIT, True, prompt.previous), context)
         # Visible ones drop out after the choice, so that weaker memories do not move up in their place.
         full = [each for each in found.memories if not any(s.covers(each.best_passage) for s in _of(each, seen))]
         hints = [each for each in found.hints if not any(s.part != NOTICE for s in _of(each, seen))]
@@ -52,13 +51,11 @@ class Prompting:
         if not (full or hints or changes):
             return Added("", [])
         text, shown = recall_message(full, hints, [change for change, _ in changes])
+        self.activity.note_recalled(each.memory.file.ref for each in shown if not each.memory.document.in_index)
         ids = [notice for _, notice in changes]
         ids += [Sighting.of_span(each.memory.name, each.memory.version, each.span) for each in shown]
         ids += [Sighting(hint.name, hint.version, HINT) for hint in hints]
         return Added(text, list(map(str, ids)))
-
-    def _is_current(self, scope: Scope, context: Sighting) -> bool:
-        return version_of(load_index(self.catalog.read_index(scope.saves_to.key)).text.encode()) == context.version
 
     def _changes(self, scope: Scope, seen: list[Sighting]) -> list[tuple[Changed, Sighting]]:
         changes = []

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, time
 
-from zcode_memory.format import frontmatter
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.search import documents
@@ -41,12 +39,6 @@ class Recalled:
         return self.document.description
 
     @property
-    def written_ms(self) -> int:
-        """A clone or a copy makes every mtime new, so the recorded date counts where there is one."""
-        modified = frontmatter.parse(self.text).modified
-        return min(self.file.mtime_ms, _end_of(modified)) if modified else self.file.mtime_ms
-
-    @property
     def best_passage(self) -> Span:
         return self.document.passages[self._best] if self.document.passages else (0, 0)
 
@@ -73,9 +65,3 @@ class Recalled:
     @property
     def _best(self) -> int:
         return max(0, min(self.match.passage if self.match else 0, len(self.document.passages) - 1))
-
-
-def _end_of(modified: datetime) -> int:
-    """A bare date stands for its whole day."""
-    last_moment = modified.replace(hour=23, minute=59) if modified.time() == time.min else modified
-    return int(last_moment.timestamp() * 1000)

@@ -66,3 +66,29 @@ def test_adopting_refuses_up_front_when_the_root_is_pinned(start, root, folder, 
 def test_a_whole_store_is_not_mistaken_for_one_projects_folder(worker, zcode):
     put(folder_of(zcode), {"a.md": "a"})
     assert "whole store" in worker.error("importProject", sourceDir="~/.zcode", workspace=WORKSPACE)["message"]
+
+
+def test_import_attach_and_undo_in_a_linked_folder(worker, root, tmp_path):
+    shop, before = str(put(tmp_path / "shop", {})), {"a.md": b"a", "MEMORY.md": b"- [A](a.md)\n"}
+    team, new = put(tmp_path / "team", before), {"sub/b.md": b"b", "MEMORY.md": b"- [B](sub/b.md)\n"}
+    after = {**before, **new, "sub": None, "MEMORY.md": b"- [A](a.md)\n- [B](sub/b.md)\n"}
+    worker("linkProject", workspace=shop, folder=str(team))
+    import_id = worker("importProject", sourceDir=str(put(tmp_path / "old", new)), workspace=shop)["importId"]
+    worker("unlinkProject", workspace=shop)
+    assert worker.error("undoImport", importId=import_id)["code"] == "import/blocked"
+    assert tree(team) == after
+    worker("linkProject", workspace=shop, folder=str(team))
+    worker("undoImport", importId=import_id)
+    assert tree(team) == before
+    put(folder_of(root), new)
+    import_id = worker("attachProject", key=KEY, workspace=shop)["importId"]
+    assert tree(team) == after
+    worker("undoImport", importId=import_id)
+    assert tree(team) == before
+
+
+def test_share_carries_global_memory(worker, root, zcode):
+    put(folder_of(zcode), {"a.md": "a"})
+    put(folder_of(root, "global"), {"language.md": "Chinese"})
+    worker("adoptZcodeStore")
+    assert tree(folder_of(zcode, "global")) == {"language.md": b"Chinese"}

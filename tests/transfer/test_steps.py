@@ -2,13 +2,14 @@ import pytest
 
 from zcode_memory.enums import Choice, ConflictReason, PlanAction
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.transfer.gathering import Gathered
 from zcode_memory.transfer.plan import Item, Plan, ProjectPlan
 from zcode_memory.transfer.source_files import Source
 from zcode_memory.transfer.steps import Copy, KeepOurs, resolve
 
 
 def outcome(item, choice):
-    plan = Plan(Source("", True, []), "", projects=[ProjectPlan("k", "", "", True, [item])])
+    plan = Plan(Source("", True, []), "", projects=[ProjectPlan("k", Gathered(""), "", True, items=[item])])
     [step] = resolve(plan, {MemoryRef("k", item.name): choice})[0].files
     if isinstance(step, Copy):
         return step.saved_as

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def plan(shown: Plan, zcode_root: str | None) -> results.Plan:
     projects = [_project(project, shown.kind) for project in shown.projects]
-    return {
+    value: results.Plan = {
         "sourceRoot": shown.source.root,
         "targetRoot": shown.target_root,
         "warnings": _warnings(shown.warnings),
@@ -40,6 +40,16 @@ def plan(shown: Plan, zcode_root: str | None) -> results.Plan:
             "conflicts": sum(project["conflictCount"] for project in projects),
         },
     }
+    if shown.source.unplaced is not None:
+        value["unplaced"] = unplaced(shown)
+    return value
+
+
+def unplaced(shown: Plan) -> list[results.Unplaced]:
+    return [
+        {"name": name, "sourceDir": folder, "fileCount": file_count, "candidates": candidates}
+        for name, folder, file_count, candidates in shown.source.unplaced or ()
+    ]
 
 
 def report(imported: Imported) -> results.Report:
@@ -93,6 +103,8 @@ def _project(project: ProjectPlan, kind: ChangeKind) -> results.PlanProject:
         "skipCount": project.count(PlanAction.SKIP_IDENTICAL, PlanAction.SKIP_DELETED, PlanAction.SKIP_KEPT),
         "conflictCount": project.count(PlanAction.CONFLICT),
     }
+    if project.workspace:
+        row["workspace"] = project.workspace
     if project.index_after:
         row["indexOverLimit"] = rows.index_usage(project.index_after)
     return row

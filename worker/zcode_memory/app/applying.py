@@ -197,7 +197,7 @@ def _is_text(name: str) -> bool:
 
 
 def _theirs(project: ProjectPlan, item: Item) -> files.Contents:
-    file = files.read(os.path.join(project.source_dir, item.name))
+    file = project.source.read(item.name)
     if file is None or version_of(file.data) != item.theirs:
         raise CodedError(ErrorCode.FILE_CHANGED, "the source file changed since the scan; scan again")
     return file

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from zcode_memory.app.applying import Importer, Outcome
+from zcode_memory.app.placing import ClaudeRequest, Placing
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Writing
 from zcode_memory.enums import ChangeKind, Difference, ErrorCode
@@ -20,6 +21,7 @@ from zcode_memory.store.journal import Journal, JournalHeader
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Settings, typed_path
 from zcode_memory.store.workspaces import Workspaces
+from zcode_memory.transfer.claude import refuse_as_store
 from zcode_memory.transfer.comparison import make_plan
 from zcode_memory.transfer.lineage import Lineage
 from zcode_memory.transfer.plan import Plan
@@ -45,20 +47,31 @@ class Importing:
     job: Job
 
     def scan_store(self, picked: str | None) -> Plan:
-        return self._show(self._plan(whole_store(zcode_root(picked))))
+        return self._show(self._plan(_store(picked)))
 
     def scan_folder(self, typed: str, scope: Scope) -> Plan:
         return self._show(_not_empty(self._plan(self._folder(typed, scope))))
 
     def import_store(self, picked: str | None, plan_id: str | None, choices: Choices) -> Imported:
         shown = self.shown_plans.get(plan_id or "")
-        source = shown.source if shown and picked is None else whole_store(zcode_root(picked))
+        source = shown.source if shown and picked is None else _store(picked)
         return self._execute(source, plan_id, choices)
 
     def import_folder(self, typed: str, scope: Scope, plan_id: str | None, choices: Choices) -> Imported:
         source = self._folder(typed, scope)
         scope.note_folders(self.workspaces)
         return self._execute(source, plan_id, choices)
+
+    def scan_claude(self, request: ClaudeRequest) -> Plan:
+        return self._show(self._plan(self._claude(request)))
+
+    def import_claude(self, request: ClaudeRequest, plan_id: str | None, choices: Choices) -> Imported:
+        shown = self.shown_plans.get(plan_id or "")
+        is_as_shown = shown and shown.source.unplaced is not None and not any(request)
+        imported = self._execute(shown.source if shown and is_as_shown else self._claude(request), plan_id, choices)
+        for project in imported.plan.projects:
+            self.scope_of(str(project.workspace)).note_folders(self.workspaces)
+        return imported
 
     def compare(self, plan_id: str, ref: MemoryRef) -> tuple[Difference, str | None]:
         """How the two sides differ, and the diff."""
@@ -71,7 +84,7 @@ class Importing:
             raise CodedError(ErrorCode.FILE_NOT_FOUND, "That plan has no such file.")
         our_name = item.case_twin or (ref.name if item.ours else None)
         ours = our_name and files.read_bytes(os.path.join(project.target_dir, our_name))
-        theirs = files.read_bytes(os.path.join(project.source_dir, ref.name))
+        theirs = file.data if (file := project.source.read(ref.name)) else None
         old, new = decode(ours or b"").text, decode(theirs or b"").text
         if ours == theirs:
             return Difference.NONE, ""
@@ -82,11 +95,15 @@ class Importing:
         diff = unified_diff(old, new, ("ours", "theirs"), self.job.pause)
         return Difference.FORM if diff == "" else Difference.TEXT, diff
 
+    def _claude(self, request: ClaudeRequest) -> Source:
+        return Placing(self.catalog, self.workspaces, self.scope_of, self.job).source(request)
+
     def _folder(self, typed: str, scope: Scope) -> Source:
         folder = typed_path(typed, ErrorCode.IMPORT_RELATIVE)
         inner = os.path.join(folder, layout.MEMORY)
         if os.path.isdir(inner) and not any(map(is_markdown, os.listdir(folder))):
             folder = inner
+        refuse_as_store(zcode_root(folder), ErrorCode.IMPORT_NOTHING_TO_IMPORT)
         if files.is_inside(self.catalog.root, folder) or layout.has_a_project(zcode_root(folder)):
             message = f"{folder} holds a whole store. Import it as a store, or name one project's memory folder."
             raise CodedError(ErrorCode.IMPORT_NOTHING_TO_IMPORT, message)
@@ -115,12 +132,20 @@ class Importing:
         shown = self.shown_plans.pop(plan_id, None)
         # A store may have gained projects since; one folder must still be meant for the same project.
         is_ours = shown and shown.kind == ChangeKind.IMPORT and shown.target_root == self.catalog.root
-        if shown and is_ours and set(shown.source.projects) & set(source.projects):
+        then, now = set(shown.source.projects if shown else ()), set(source.projects)
+        # Each of Claude Code's projects must go where the plan showed it.
+        if shown and is_ours and (then & now if source.unplaced is None else then == now):
             return shown
         plan = self._plan(source)
         if plan.id != plan_id:
             raise expired()
         return plan
+
+
+def _store(picked: str | None) -> Source:
+    root = zcode_root(picked)
+    refuse_as_store(root, ErrorCode.IMPORT_UNREADABLE)
+    return whole_store(root)
 
 
 def expired() -> CodedError:
@@ -131,7 +156,7 @@ def _not_empty(plan: Plan) -> Plan:
     # Any folder can be named as a project, so that one must show a .md file.
     whole = all(project.source_dir != plan.source.root for project in plan.projects)
     has_memories = any(whole or is_markdown(item.name) for project in plan.projects for item in project.items)
-    if not (has_memories or plan.same_store or plan.left_out):
+    if not (has_memories or plan.source.has_memories or plan.same_store or plan.left_out):
         problem = "holds no memories" if plan.source.exists else "is not there, or is not a memory store"
         raise CodedError(ErrorCode.IMPORT_NOTHING_TO_IMPORT, f"Nothing to import: {plan.source.root} {problem}.")
     return plan

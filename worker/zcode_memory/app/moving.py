@@ -19,6 +19,7 @@ from zcode_memory.store.journal import Journal, JournalHeader
 from zcode_memory.store.listing import Stamp
 from zcode_memory.store.settings import Settings, existing_folder
 from zcode_memory.store.workspaces import Workspaces
+from zcode_memory.transfer.claude import refuse_as_store
 from zcode_memory.transfer.comparison import make_plan
 from zcode_memory.transfer.lineage import Lineage
 from zcode_memory.transfer.plan import Plan
@@ -111,6 +112,7 @@ class Moving:
         store = zcode_root(picked)
         if not layout.is_store(store):
             raise CodedError(ErrorCode.IMPORT_NO_STORE, f"ZCode has no memory store in {store}.")
+        refuse_as_store(store, ErrorCode.IMPORT_NO_STORE)
         theirs = Catalog(store, watch=False)
         theirs.refresh()
         return _Move(whole_store(self.catalog.root), theirs, ChangeKind.SHARE)

@@ -12,6 +12,7 @@ from zcode_memory.format.names import INDEX
 from zcode_memory.job import Job
 from zcode_memory.store import layout, locks
 from zcode_memory.store.journal import Journal, Written
+from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Root, Settings
 from zcode_memory.store.workspaces import Workspaces
 
@@ -40,14 +41,14 @@ class Undoing:
         header = journal.header
         if journal.undone:
             return Undone()
-        _check_folders(journal)
+        writing = self.writing_in(header.target_root)
+        _check_folders(journal, writing)
         with locks.import_lock(header.target_root, self.job):
             if journal.undone:
                 return Undone()
             written, damaged = journal.written()
             self._check_no_later_change(journal, written)
             journal.begin_undo()
-            writing = self.writing_in(header.target_root)
             undone = TakingBack(journal, writing, self.job).run(written)
             undone.errors += [f"Line {line} of the journal in {journal.folder} is damaged." for line in damaged]
             if not undone.errors:
@@ -80,14 +81,29 @@ class Undoing:
                     raise CodedError(ErrorCode.IMPORT_BLOCKED, message, importId=later.id)
 
 
-def _check_folders(journal: Journal) -> None:
+def _check_folders(journal: Journal, writing: Writing) -> None:
     """Absent files would pass for undone ones, and a Share's copies may be all that is left."""
     target, source = journal.header.target_root, journal.header.source_root
     has_written = journal.finished and journal.file_count() > 0
-    if not os.path.isdir(target) or (has_written and not journal.undo_has_begun and not layout.is_store(target)):
+    keys = {file.key for file in journal.written()[0]}
+    linked = {key for key in keys if key.startswith(layout.LINKED)}
+    needs_store = has_written and not journal.undo_has_begun and not (linked and linked == keys)
+    if not os.path.isdir(target) or (needs_store and not layout.is_store(target)):
         message = f"The memories in {target} are not there just now. Bring that folder back, and undo again."
         raise CodedError(ErrorCode.ROOT_INVALID, message)
+    for key in sorted(linked):
+        _check_link(key, writing)
     source_is_there = layout.is_store(source) if journal.kind == ChangeKind.SHARE else os.path.isdir(source)
     if has_written and journal.kind in (ChangeKind.SHARE, ChangeKind.ATTACH) and not source_is_there:
         message = f"The memories in {source} are gone, so undoing would remove their only copies. Nothing was changed."
         raise CodedError(ErrorCode.IMPORT_BLOCKED, message)
+
+
+def _check_link(key: str, writing: Writing) -> None:
+    try:
+        writing.index_of(MemoryRef(key, INDEX), None)
+    except CodedError:
+        message = (
+            f"That change wrote to the folder of {key}, which is away or no longer linked. Link it, and undo again."
+        )
+        raise CodedError(ErrorCode.IMPORT_BLOCKED, message) from None

@@ -53,6 +53,9 @@ def plan(value: results.Plan) -> None:
     ]
     print_table(("Project", "State", "Copy", "Merge", "Skip", "Conflicts"), rows)
     for project in projects:
+        if "workspace" in project:
+            say(f"{project['key']} is {project['workspace']}")
+    for project in projects:
         for file in project["files"]:
             if file["action"] == PlanAction.CONFLICT:
                 say(f"Conflict: {project['key']}/{file['name']}: {REASONS[file['reason']]}")
@@ -64,11 +67,20 @@ def plan(value: results.Plan) -> None:
                 f"of which the first {usage['loadedLines']} are loaded."
             )
     _notes(value)
+    for homeless in value.get("unplaced", ()):
+        say(unplaced(homeless))
+    if value.get("unplaced"):
+        say("To bring one of those, add: --place NAME=DIR")
     totals = value["totals"]
     say(
         f"New projects: {totals['copyProjects']}. Files into existing projects: {totals['copyFiles']}. "
         f"Indexes to merge: {totals['mergeIndexes']}. Skipped: {totals['skipFiles']}. Conflicts: {totals['conflicts']}."
     )
+
+
+def unplaced(project: results.Unplaced) -> str:
+    candidates = f" It may be {' or '.join(project['candidates'])}" if project["candidates"] else ""
+    return f"Not placed: {project['name']} (files: {project['fileCount']}).{candidates}"
 
 
 def report(value: results.Report, followed: results.Plan) -> None:
@@ -87,6 +99,8 @@ def report(value: results.Report, followed: results.Plan) -> None:
         for file in value[field]:
             say(f"{field.capitalize()}: {file['key']}/{file['name']}")
     _notes(value)
+    if left := followed.get("unplaced"):
+        say(f"Not placed, so not imported: {', '.join(project['name'] for project in left)}")
     if followed["kind"] == ChangeKind.SHARE:
         say(f"The root is {value['targetRoot']}")
     if value["backupsDir"]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -23,6 +24,7 @@ commands = click.Group()
 Request = (
     params.ImportZcodeExecuteParams
     | params.ImportProjectParams
+    | params.ImportClaudeParams
     | params.AttachProjectParams
     | params.AdoptZcodeStoreParams
 )
@@ -49,6 +51,14 @@ class _Wishes(NamedTuple):
     default="zcode",
     help="ZCode's whole store (the default), or Claude Code's folder for this project, or any folder of memories.",
 )
+@click.option("--all", "every_project", is_flag=True, help="With --from claude: every project, as one change.")
+@click.option(
+    "--place",
+    "places",
+    metavar="NAME=DIR",
+    multiple=True,
+    help="With --all: the folder that Claude Code's project NAME belongs to. May be repeated.",
+)
 @click.option(
     "--conflicts",
     type=click.Choice([*map(str, Choice), _ASK]),
@@ -60,11 +70,20 @@ class _Wishes(NamedTuple):
 @yes_option
 @project_options
 def import_memories(
-    source: str | None, origin: str, conflicts: str | None, bring_back: bool, dry_run: bool, undo: str | None, yes: bool
+    *,
+    source: str | None,
+    origin: str,
+    every_project: bool,
+    places: tuple[str, ...],
+    conflicts: str | None,
+    bring_back: bool,
+    dry_run: bool,
+    undo: str | None,
+    yes: bool,
 ) -> None:
     """Show what an import would do, ask, and do it.
 
-    SOURCE is ZCode's folder, if it is not in the usual place.
+    SOURCE is ZCode's folder, or with --all Claude Code's, if it is not in the usual place.
     """
     session = Session()
     if undo:
@@ -72,12 +91,25 @@ def import_memories(
             raise click.UsageError("--undo has no dry run.")
         _undo(session, undo, yes, with_repairs=False)
         return
+    if every_project and origin != "claude":
+        raise click.UsageError("--all goes with --from claude.")
+    if places and not every_project:
+        raise click.UsageError("--place goes with --from claude --all.")
     given: Request
-    if origin == "zcode":
+    if every_project:
+        given = params.ImportClaudeParams(
+            config_dir=absolute(source) if source else None,
+            workspaces=[session.workspace, os.getcwd()],
+            placements=list(map(_placement, places)),
+        )
+        plan = _claude_plan(session, given, may_ask=sys.stdin.isatty() and not (yes or dry_run))
+    elif origin == "zcode":
         given = params.ImportZcodeExecuteParams(source_root=absolute(source) if source else None)
         plan = session.call(params.ImportZcodeScanParams(source_root=given.source_root))
     elif source:
-        raise click.UsageError("SOURCE is for ZCode's store only. Use --from DIR for one folder.")
+        raise click.UsageError(
+            "SOURCE is for ZCode's store, or for --from claude --all. Use --from DIR for one folder."
+        )
     else:
         from zcode_memory.transfer.claude import claude_memory_dir
 
@@ -133,6 +165,34 @@ def undo_change(change: str, only_list: bool, yes: bool) -> None:
         session.show(session.call(params.ListImportsParams(all=True)), table)
     else:
         _undo(session, change, yes, with_repairs=True)
+
+
+def _placement(text: str) -> params.Placement:
+    name, _, folder = text.partition("=")
+    if not (name and folder):
+        raise click.BadParameter(f"{text!r} is not NAME=DIR.", param_hint="--place")
+    return params.Placement(name=name, workspace=absolute(folder))
+
+
+def _claude_plan(session: Session, given: params.ImportClaudeParams, may_ask: bool) -> results.Plan:
+    """The user's answers are added to `given`."""
+    plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
+    answers = [
+        params.Placement(name=project["name"], workspace=folder)
+        for project in plan["unplaced"]
+        if may_ask and (folder := _ask_folder(project))
+    ]
+    given.placements = [*(given.placements or ()), *answers]
+    return _claude_plan(session, given, may_ask=False) if answers else plan
+
+
+def _ask_folder(project: results.Unplaced) -> str | None:
+    say(f"\n{import_output.unplaced(project)}", err=True)
+    while typed := click.prompt("  Its folder (Enter skips it)", default="", show_default=False, err=True).strip():
+        if os.path.isdir(folder := absolute(typed)):
+            return folder
+        say(f"  There is no folder {folder}.", err=True)
+    return None
 
 
 def _review_and_run(session: Session, plan: results.Plan, given: Request, wishes: _Wishes, question: str) -> None:

@@ -17,9 +17,10 @@ from zcode_memory.job import Job
 from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.transfer.gathering import Gathered, gather
 from zcode_memory.transfer.lineage import Lineage
 from zcode_memory.transfer.plan import Item, Plan, ProjectPlan
-from zcode_memory.transfer.source_files import LeftOut, Source, SourceProject, list_files
+from zcode_memory.transfer.source_files import LeftOut, Source, SourceProject, same_folder
 from zcode_memory.transfer.steps import fates, project_steps
 
 # Where the text that is kept beside ours came from.
@@ -29,29 +30,22 @@ _WITH_NEW_TEXT = (PlanAction.COPY, PlanAction.MERGE, PlanAction.CONFLICT)
 
 
 def make_plan(source: Source, target: Catalog, kind: ChangeKind, lineage: Lineage, job: Job) -> Plan:
-    plan = Plan(source, target.root, kind, _same_folder(source.root, target.root))
+    plan = Plan(source, target.root, kind, same_folder(source.root, target.root))
     for project in job.paced(source.projects, every=1):
-        if _same_folder(project.folder, target.folder_of(project.key)):
+        if same_folder(project.folder, target.folder_of(project.key)):
             plan.same_store = plan.same_store or len(source.projects) == 1
-        elif names := list_files(source, project, plan.left_out):
-            plan.projects.append(_Comparison(plan, project, names, target, lineage).run(job))
+        elif (theirs := gather(source, project, plan.left_out)).paths:
+            plan.projects.append(_Comparison(plan, project, theirs, target, lineage).run(job))
     return plan
-
-
-def _same_folder(one: str, other: str) -> bool:
-    try:
-        return os.path.samefile(one, other)
-    except OSError:
-        return False
 
 
 class _Comparison:
     """One source project against its target folder."""
 
-    def __init__(self, plan: Plan, project: SourceProject, names: list[str], target: Catalog, lineage: Lineage) -> None:
-        folder = target.folder_of(project.key)
+    def __init__(self, plan: Plan, project: SourceProject, theirs: Gathered, target: Catalog, lineage: Lineage) -> None:
+        folder, names = target.folder_of(project.key), sorted(theirs.paths)
         self._plan = plan
-        self._project = ProjectPlan(project.key, project.folder, folder, os.path.lexists(folder))
+        self._project = ProjectPlan(project.key, theirs, folder, os.path.lexists(folder), project.workspace)
         self._lineage = lineage
         self._ours: dict[str, bool] = {}
         """Whether each path in the target is a regular file."""
@@ -75,14 +69,15 @@ class _Comparison:
         index: bytes | None = None
         for name in job.paced(list(self._theirs)):
             try:
-                data = files.read_bytes(f"{self._project.source_dir}/{name}")
+                file = self._project.source.read(name)
             except OSError as error:
                 self._leave_out(
                     name, LeftOutReason.TOO_LARGE if error.errno == errno.EFBIG else LeftOutReason.UNREADABLE
                 )
                 continue
-            if data is None:
+            if file is None:
                 continue
+            data = file.data
             item = self._compare(name, data)
             if name == INDEX and item.action in (PlanAction.COPY, PlanAction.MERGE):
                 index = data

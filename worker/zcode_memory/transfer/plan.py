@@ -8,6 +8,7 @@ from zcode_memory.enums import ChangeKind, Choice, ConflictReason, PlanAction
 from zcode_memory.format.index_load import LoadedIndex
 from zcode_memory.format.references import Reference
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.transfer.gathering import Gathered
 from zcode_memory.transfer.source_files import LeftOut, Source
 
 
@@ -44,14 +45,19 @@ class Item(NamedTuple):
 @dataclass(slots=True)
 class ProjectPlan:
     key: str
-    source_dir: str
+    source: Gathered
     target_dir: str
     exists: bool
+    workspace: str | None = None
     items: list[Item] = field(default_factory=list)
     index_after: LoadedIndex | None = None
     offered_lines: set[str] = field(default_factory=set)
     """The ids of their index lines that an earlier import brought."""
     withdrawn_lines: set[str] = field(default_factory=set)
+
+    @property
+    def source_dir(self) -> str:
+        return self.source.folder
 
     def count(self, *actions: PlanAction) -> int:
         return sum(item.action in actions for item in self.items)

@@ -27,6 +27,16 @@ class SourceProject(NamedTuple):
     key: str
     """The key it will have in the target."""
     folder: str
+    workspace: str | None = None
+    """What a project of Claude Code was matched to. Its folders may be anywhere, and links must stay in each."""
+    more_folders: tuple[str, ...] = ()
+
+
+class Unplaced(NamedTuple):
+    name: str
+    folder: str
+    file_count: int
+    candidates: list[str]
 
 
 class Source(NamedTuple):
@@ -34,6 +44,17 @@ class Source(NamedTuple):
     """Links that lead out of this folder are not followed."""
     exists: bool
     projects: list[SourceProject]
+    unplaced: list[Unplaced] | None = None
+    """Only Claude Code has such projects."""
+    has_memories: bool = False
+    """It is known to, though there may be none to bring."""
+
+
+def same_folder(one: str, other: str) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return False
 
 
 def whole_store(root: str) -> Source:
@@ -58,10 +79,10 @@ def _list_top(folder: str) -> list[str] | None:
         raise CodedError(ErrorCode.IMPORT_UNREADABLE, f"Cannot list the source: {describe(error)}.") from None
 
 
-def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) -> list[str]:
+def list_files(top: str, project: SourceProject, left_out: list[LeftOut]) -> list[str]:
     """The names to bring over. Whatever else is there, locks and temporary files apart, goes into `left_out`."""
     names, pending = [], [""]
-    if not files.is_inside(project.folder, source.root):
+    if not files.is_inside(project.folder, top):
         left_out.append(LeftOut(project.key, "", LeftOutReason.OUTSIDE_LINK))
         return []
     while pending:
@@ -78,7 +99,7 @@ def list_files(source: Source, project: SourceProject, left_out: list[LeftOut]) 
             linked = files.is_link(child.path) if child.is_dir(follow_symlinks=False) else child.is_symlink()
             if child.name == ".git":
                 left_out.append(LeftOut(project.key, name, LeftOutReason.GIT))
-            elif linked and not files.is_inside(child.path, source.root):
+            elif linked and not files.is_inside(child.path, top):
                 left_out.append(LeftOut(project.key, name, LeftOutReason.OUTSIDE_LINK))
             elif child.is_dir(follow_symlinks=False) and not linked and name.count("/") < layout.MAX_DEPTH:
                 pending.append(f"{name}/")

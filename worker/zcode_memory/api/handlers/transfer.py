@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.api import params, plans, rows
 from zcode_memory.app.moving import IncompleteError
+from zcode_memory.app.placing import ClaudeRequest
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.transfer.steps import Choices
@@ -32,6 +33,16 @@ def import_project(use: UseCases, given: params.ImportProjectParams) -> results.
     if given.dry_run:
         return plans.plan(importing.scan_folder(given.source_dir, scope), use.roots.zcode_root())
     return plans.report(importing.import_folder(given.source_dir, scope, given.plan_id, _choices(given.resolutions)))
+
+
+def import_claude(use: UseCases, given: params.ImportClaudeParams) -> results.Plan | results.ClaudeReport:
+    placements = {placement.name: placement.workspace for placement in given.placements or ()}
+    request = ClaudeRequest(given.config_dir, given.workspaces or (), placements)
+    if given.dry_run:
+        return plans.plan(use.importing().scan_claude(request), use.roots.zcode_root())
+    imported = use.importing().import_claude(request, given.plan_id, _choices(given.resolutions))
+    report: results.ClaudeReport = {"unplaced": plans.unplaced(imported.plan), **plans.report(imported)}
+    return report
 
 
 def attach_project(use: UseCases, given: params.AttachProjectParams) -> results.Plan | results.AttachReport:

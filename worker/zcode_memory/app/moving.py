@@ -96,6 +96,7 @@ class Moving:
                 causes.append("a memory changed while the import ran; run it again")
             if causes:
                 raise IncompleteError(causes[0], imported)
+            self.writing_in(store).history.inherit(self.writing_in(ours).history)
             journal.finish()
             self.settings.set_root(store)
         return Shared(store, False, imported)

@@ -10,11 +10,12 @@ from zcode_memory.enums import ChangeKind, ErrorCode, RootSource
 from zcode_memory.errors import CodedError
 from zcode_memory.format.names import INDEX
 from zcode_memory.job import Job
-from zcode_memory.store import layout, locks
+from zcode_memory.store import files, layout, locks
 from zcode_memory.store.journal import Journal, Written
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Root, Settings
 from zcode_memory.store.workspaces import Workspaces
+from zcode_memory.transfer.source_files import same_folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +28,7 @@ class Undoing:
     def undoable(self, with_repairs: bool) -> list[Journal]:
         """Those that concern the present root, newest first."""
         root = self.settings.root().path
-
-        def concerns_root(journal: Journal) -> bool:
-            # A Share that was stopped has left the root where it was.
-            stopped_share = journal.kind == ChangeKind.SHARE and not journal.finished
-            return journal.header.target_root in (root, "") or (stopped_share and journal.header.source_root == root)
-
-        journals = [journal for journal in Journal.all(self.settings) if concerns_root(journal) and not journal.undone]
+        journals = [each for each in Journal.all(self.settings) if _concerns(each, root) and not each.undone]
         return [journal for journal in journals if with_repairs or journal.kind != ChangeKind.REPAIR]
 
     def undo(self, journal_id: str) -> Undone:
@@ -41,6 +36,7 @@ class Undoing:
         header = journal.header
         if journal.undone:
             return Undone()
+        self._check_is_ours(journal)
         writing = self.writing_in(header.target_root)
         _check_folders(journal, writing)
         with locks.import_lock(header.target_root, self.job):
@@ -54,6 +50,15 @@ class Undoing:
             if not undone.errors:
                 self._finish(journal, writing, undone)
         return undone
+
+    def _check_is_ours(self, journal: Journal) -> None:
+        """A copy of a home must not write to the original's root."""
+        target = journal.header.target_root
+        if journal.was_made_here or files.is_inside(target, self.settings.home):
+            return
+        if not _concerns(journal, self.settings.root().path):
+            message = f"That change was made in {target}, which is not the root here. Undo it where that is the root."
+            raise CodedError(ErrorCode.IMPORT_BLOCKED, message)
 
     def _finish(self, journal: Journal, writing: Writing, undone: Undone) -> None:
         header = journal.header
@@ -79,6 +84,13 @@ class Undoing:
                 if shared and not later.undo_has_begun:
                     message = f"The {later.kind} {later.id} changed {min(shared)} again. Undo that one first."
                     raise CodedError(ErrorCode.IMPORT_BLOCKED, message, importId=later.id)
+
+
+def _concerns(journal: Journal, root: str) -> bool:
+    # A Share that was stopped has left the root where it was.
+    stopped_share = journal.kind == ChangeKind.SHARE and not journal.finished
+    target, source = journal.header.target_root, journal.header.source_root
+    return target in (root, "") or same_folder(target, root) or (stopped_share and source == root)
 
 
 def _check_folders(journal: Journal, writing: Writing) -> None:

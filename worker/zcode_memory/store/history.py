@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from zcode_memory.enums import Action, Actor
@@ -26,6 +27,7 @@ _EXPENDABLE = """action != 'delete'
     AND id < (SELECT max(id) FROM revisions AS later WHERE later.key = revisions.key AND later.name = revisions.name)"""
 # In the table `known`, `origin` is '' for a deleted text, an import's id for one it brought, or this and the id.
 _KEPT_OUT = "kept:"
+_COLUMNS = "revision, key, name, action, at_ms, size, version, index_lines, content, actor, attributes"
 
 Versions = dict[MemoryRef, set[str]]
 
@@ -84,32 +86,64 @@ class History:
         return [Revision(row[0], row[1], Action(row[2]), Actor(row[3]) if row[3] else None, *row[4:]) for row in rows]
 
     def get(self, key: str, revision: str) -> Earlier | None:
-        with self.file.transaction() as db:
-            query = "SELECT name, content, index_lines, attributes FROM revisions WHERE key = ? AND revision = ?"
-            row = db.execute(query, (key, revision)).fetchone()
-        return Earlier(row[0], row[1], _removals(row[2]), _stat(row[3])) if row else None
+        query = "SELECT name, content, index_lines, attributes FROM revisions WHERE key = ? AND revision = ?"
+        for file in self._with_relatives:
+            with file.transaction() as db:
+                if row := db.execute(query, (key, revision)).fetchone():
+                    return Earlier(row[0], row[1], _removals(row[2]), _stat(row[3]))
+        return None
 
     def index_lines(self, key: str) -> list[tuple[str, str, list[Removal]]]:
         """Revision, name and index lines, without loading the texts."""
-        with self.file.transaction() as db:
-            rows = db.execute("SELECT revision, name, index_lines FROM revisions WHERE key = ?", (key,))
-            return [(revision, name, _removals(lines)) for revision, name, lines in rows]
+        found: dict[str, tuple[str, str, list[Removal]]] = {}
+        for file in self._with_relatives:
+            with file.transaction() as db:
+                rows = db.execute("SELECT revision, name, index_lines FROM revisions WHERE key = ?", (key,))
+                for revision, name, lines in rows:
+                    found.setdefault(revision, (revision, name, _removals(lines)))
+        return list(found.values())
 
     def amend_index_lines(self, revision: str, lines: list[Removal]) -> None:
-        with self.file.transaction(writes=True) as db:
-            db.execute("UPDATE revisions SET index_lines = ? WHERE revision = ?", (json.dumps(lines), revision))
+        for file in reversed(self._with_relatives):
+            with file.transaction(writes=True) as db:
+                db.execute("UPDATE revisions SET index_lines = ? WHERE revision = ?", (json.dumps(lines), revision))
 
     def amend(self, revision: str, content: bytes) -> None:
         """The version stays, since it is how an import knows the text that this was."""
-        with self.file.transaction(writes=True) as db:
-            resize = "UPDATE usage SET bytes = bytes + ? - (SELECT size FROM revisions WHERE revision = ?)"
-            db.execute(resize, (len(content), revision))
-            query = "UPDATE revisions SET content = ?, size = ? WHERE revision = ?"
-            db.execute(query, (content, len(content), revision))
+        growth = "SELECT coalesce(sum(? - size), 0) FROM revisions WHERE revision = ?"
+        for file in reversed(self._with_relatives):
+            with file.transaction(writes=True) as db:
+                db.execute(f"UPDATE usage SET bytes = bytes + ({growth})", (len(content), revision))
+                query = "UPDATE revisions SET content = ?, size = ? WHERE revision = ?"
+                db.execute(query, (content, len(content), revision))
 
     def purge(self, ref: MemoryRef) -> None:
-        with self.file.transaction(writes=True) as db:
-            self._erase(db, "key = ? AND name = ?", ref)
+        for file in reversed(self._with_relatives):
+            with file.transaction(writes=True) as db:
+                self._erase(db, "key = ? AND name = ?", ref)
+
+    def inherit(self, other: "History") -> None:
+        """Take copies of the revisions that only `other` has. From now on, what one erases goes from both."""
+        if not other.file.exists:
+            return
+        other.file.note_shared_with(self.file)
+        with other.file.transaction() as theirs, self.file.transaction(create=True) as db:
+            ours = {revision for (revision,) in db.execute("SELECT revision FROM revisions")}
+            offered = theirs.execute("SELECT revision FROM revisions ORDER BY id").fetchall()
+            new = [row for row in offered if row[0] not in ours]
+            for revision in new:
+                row = theirs.execute(f"SELECT {_COLUMNS} FROM revisions WHERE revision = ?", revision).fetchone()
+                db.execute(f"INSERT INTO revisions ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
+            db.executemany("INSERT OR IGNORE INTO inherited VALUES (?)", new)
+            db.execute("UPDATE usage SET bytes = (SELECT coalesce(sum(size), 0) FROM revisions)")
+            if new and ours:  # The ids tell which is newest.
+                ids = [row_id for (row_id,) in db.execute("SELECT id FROM revisions ORDER BY at_ms, id")]
+                db.executemany("UPDATE revisions SET id = ? WHERE id = ?", enumerate(ids, max(ids) + 1))
+
+    @cached_property
+    def _with_relatives(self) -> list[HistoryFile]:
+        """Ours is read first and erased last, so that what a crash leaves can be found and erased again."""
+        return [self.file, *self.file.relatives()]
 
     def known(self) -> Known:
         known = Known()
@@ -117,7 +151,9 @@ class History:
             for key, name, version, origin in db.execute("SELECT key, name, version, origin FROM known"):
                 kind = known.kept_out if origin.startswith(_KEPT_OUT) else known.imported if origin else known.deleted
                 kind.setdefault(MemoryRef(key, name), set()).add(version)
-            query = "SELECT key, name, version FROM revisions WHERE action IN ('save', 'write', 'tool', 'fix')"
+            # An edit in another root says nothing of what this one has moved on from.
+            query = """SELECT key, name, version FROM revisions
+                WHERE action IN ('save', 'write', 'tool', 'fix') AND revision NOT IN inherited"""
             for key, name, version in db.execute(query):
                 known.edited.setdefault(MemoryRef(key, name), set()).add(version)
         return known

@@ -9,7 +9,7 @@ from pathlib import Path
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.job import Job
-from zcode_memory.store import locks
+from zcode_memory.store import files, locks
 from zcode_memory.store.settings import Settings
 
 # From each format to the next.
@@ -35,7 +35,11 @@ _MIGRATIONS = (
         # A column after `content` is reached only by reading through it.
         "CREATE INDEX revisions_listed ON revisions (key, id, name, revision, action, actor, at_ms, size, version)",
     ),
+    # The revisions that a Share brought from another root's history.
+    ("CREATE TABLE inherited (revision TEXT PRIMARY KEY) WITHOUT ROWID",),
 )
+# An empty file, `<id>+<id>.shared`, tells that two histories hold copies of the same revisions.
+_SHARED = ".shared"
 _TRY_SECONDS = 0.01
 _UNDER_LOCK_SECONDS = 2
 
@@ -73,6 +77,18 @@ class HistoryFile:
         if self.exists:
             with contextlib.suppress(sqlite3.Error):  # Whoever needs the history is told.
                 self._begin(self.path, writes=True).close()
+
+    def note_shared_with(self, other: "HistoryFile") -> None:
+        folder = self._settings.make_state_dir("history")
+        files.replace(folder / f"{self.path.stem}+{other.path.stem}{_SHARED}", b"")
+
+    def relatives(self) -> list["HistoryFile"]:
+        """Those that may hold copies of its revisions, however many Shares away."""
+        pairs = [set(marker.stem.split("+")) for marker in self.path.parent.glob(f"*{_SHARED}")]
+        family = {self.path.stem}
+        while more := {name for pair in pairs if pair & family for name in pair} - family:
+            family |= more
+        return [HistoryFile(self._settings, name, self._job) for name in sorted(family - {self.path.stem})]
 
     def set_aside(self) -> Path:
         aside = self.path.with_name(f"{self.path.name}.damaged-{time.time_ns() // 1_000_000}")

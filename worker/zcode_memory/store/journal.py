@@ -18,6 +18,7 @@ from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.store import files, layout
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.root_ids import was_default_root
 from zcode_memory.store.settings import Settings
 
 _FORMAT = 2
@@ -39,6 +40,9 @@ class JournalHeader(msgspec.Struct, rename="camel", frozen=True, omit_defaults=T
     """The saved root before a Share."""
     at_ms: int | None = None
     format: int = 1
+    home: str | None = None
+    real_home: str | None = None
+    """Where the home was. Paths inside it move with it."""
 
 
 class Written(NamedTuple):
@@ -82,7 +86,7 @@ class Journal:
         except (ValueError, msgspec.ValidationError) as error:
             message = f"Cannot read {file}: {error}. Mend its first line, or remove its folder to give up that undo."
             raise CodedError(ErrorCode.IMPORT_NOT_FOUND, message) from None
-        return cls(settings, header, journal_id)
+        return cls(settings, _in_this_home(settings, header), journal_id)
 
     @classmethod
     def all(cls, settings: Settings) -> list["Journal"]:
@@ -106,6 +110,11 @@ class Journal:
         return ChangeKind.ATTACH if self.header.attached else self.header.kind or ChangeKind.IMPORT
 
     @property
+    def was_made_here(self) -> bool:
+        """False in a copy of the home, and where an earlier release did not say."""
+        return self.header.real_home == os.path.realpath(self._settings.home)
+
+    @property
     def at_ms(self) -> int:
         return self.header.at_ms or int(_time_of(str(self.id)).timestamp() * 1000)
 
@@ -126,7 +135,13 @@ class Journal:
             # Ids give the order of changes, so they rise even when the clock is set back.
             after_newest = [_time_of(newest) + timedelta(microseconds=1) for newest in _ids(self._settings)[:1]]
             journal_id = max([datetime.now(UTC), *after_newest]).strftime(_ID_FORMAT)
-            self.header = msgspec.structs.replace(self.header, at_ms=time.time_ns() // 1_000_000, format=_FORMAT)
+            self.header = msgspec.structs.replace(
+                self.header,
+                at_ms=time.time_ns() // 1_000_000,
+                format=_FORMAT,
+                home=str(self._settings.home),
+                real_home=os.path.realpath(self._settings.home),
+            )
             folder = self._settings.make_state_dir(_JOURNALS, journal_id)
             files.replace(folder / _FILE, json.dumps(msgspec.to_builtins(self.header)).encode())
             self.id = journal_id
@@ -205,6 +220,32 @@ class Journal:
 
     def _index_path(self, ref: MemoryRef) -> Path:
         return self.folder / "indexes" / ref.key
+
+
+def _in_this_home(settings: Settings, header: JournalHeader) -> JournalHeader:
+    """A copied home's journals are about the copy."""
+    if header.home == str(settings.home):
+        return header
+    if header.home and header.real_home:
+        homes = [header.home, header.real_home]
+    else:
+        roots = (header.target_root, header.source_root)
+        homes = [os.path.dirname(root) for root in roots if _is_named_as_default(settings, root)]
+
+    def moved(path: str) -> str:
+        home = next(filter(Path(path).is_relative_to, homes), None)
+        return str(settings.home / Path(path).relative_to(home)) if home else path
+
+    return msgspec.structs.replace(
+        header,
+        source_root=moved(header.source_root),
+        target_root=moved(header.target_root),
+        earlier_root=header.earlier_root and moved(header.earlier_root),
+    )
+
+
+def _is_named_as_default(settings: Settings, root: str) -> bool:
+    return os.path.basename(root) == os.path.basename(settings.default_root) and was_default_root(settings, root)
 
 
 def _keep(path: Path, file: files.Contents) -> None:

@@ -1,0 +1,79 @@
+"""History and undo in a copied home, and after a Share."""
+
+import shutil
+
+import pytest
+
+from tests.support.secrets import made_up
+from tests.support.stores import KEY, WORKSPACE, folder_of, put, tree
+from zcode_memory.store.activity import Activity
+from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.settings import Settings
+from zcode_memory.store.summaries import Summaries
+
+
+def write(worker, *texts, name="a.md"):
+    for text in texts:
+        there = name in worker.names("listFiles", key=KEY)
+        version = worker("readFile", key=KEY, name=name)["version"] if there else None
+        worker("writeFile", key=KEY, name=name, content=text, expectedVersion=version)
+
+
+def history(worker):
+    revisions = worker("history", key=KEY, name="a.md")["revisions"]
+    return [worker("readRevision", key=KEY, revision=row["revision"])["content"] for row in revisions]
+
+
+def test_a_copied_home_keeps_its_records_and_undoes_in_itself(worker, start, cli, home, root, folder, tmp_path):
+    write(worker, "one", "two")
+    worker("saveMemory", workspace=WORKSPACE, name="day", description="Tuesdays", type="user", body="x")
+    Activity(Settings(home), str(root)).note_recalled([MemoryRef(KEY, "a.md")])
+    worker("importProject", sourceDir=str(put(tmp_path / "old", {"b.md": "b"})), workspace=WORKSPACE)
+    copy, before = shutil.copytree(home, tmp_path / "copy"), tree(home)
+    assert history(start(home=copy)) == ["one"]
+    assert Activity(Settings(copy), str(copy / "memories")).uses(KEY)["a.md"].recalls == 1
+    assert "day.md" in Summaries(Settings(copy), str(copy / "memories")).of(KEY)
+    cli("undo", "--home", copy)
+    assert "b.md" not in tree(folder_of(copy / "memories"))
+    assert tree(home) == before
+
+
+def test_a_copy_does_not_undo_in_a_root_that_it_does_not_use(cli, worker, start, home, tmp_path):
+    other = put(tmp_path / "other", {})
+    request = {"sourceDir": str(put(tmp_path / "old", {"b.md": "b"})), "workspace": WORKSPACE}
+    import_id = start("--root", str(other))("importProject", **request)["importId"]
+    copy = shutil.copytree(home, tmp_path / "copy")
+    assert "not the root here" in cli("undo", import_id, "--home", copy, code=1).stderr
+    assert tree(folder_of(other)) == {"b.md": b"b"}
+
+
+def test_share_merges_history_once_and_its_undo_loses_none(worker, start, folder, zcode):
+    put(folder_of(zcode), {})
+    theirs = start("--root", str(zcode))
+    write(worker, "one", "two")
+    write(theirs, "theirs", "three")
+    write(worker, "three")
+    for _ in range(2):
+        import_id = worker("adoptZcodeStore")["importId"]
+        assert history(worker) == ["two", "theirs", "one"]
+        worker("undoImport", importId=import_id)
+        assert history(worker) == ["two", "one"]
+
+
+@pytest.mark.parametrize("undone", [False, True])
+@pytest.mark.parametrize(("method", "params"), [("deleteMemory", {"purge": True}), ("removeSecrets", {})])
+def test_what_is_erased_after_a_share_is_in_no_history(worker, home, folder, zcode, *, method, params, undone):
+    secret = "ghp_" + made_up(36)
+    put(folder_of(zcode), {})
+    put(folder, {"a.md": f"Token {secret}"})
+    write(worker, "clean")
+    import_id = worker("adoptZcodeStore")["importId"]
+    if undone:
+        worker("undoImport", importId=import_id)
+
+    def holders():
+        return [data for data in tree(home / "dsh-zcode-memory" / "history").values() if secret.encode() in data]
+
+    assert len(holders()) == 2
+    worker(method, key=KEY, name="a.md", expectedVersion=worker("readFile", key=KEY, name="a.md")["version"], **params)
+    assert holders() == []

@@ -160,7 +160,7 @@ def test_a_prompt_recalls_what_the_index_cuts_off_and_only_once_while_it_is_visi
         dsh.resume_session("one").run(question)
     first, _, last = site.model.requests
     [recalled] = blocks(first, "recalled-memories")
-    assert "kafka.md" not in blocks(first, "project-memory")[0]
+    assert "(kafka.md)" not in blocks(first, "project-memory")[0]  # It is there by name only.
     assert "They go to the {{oncall}} channel." in recalled
     assert 'age="10 days"' in recalled
     assert blocks(last, "recalled-memories") == [recalled]

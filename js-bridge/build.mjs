@@ -24,7 +24,8 @@ const types = await compile(
     $defs: contract.$defs,
   }),
   "Methods",
-  { bannerComment: NOTICE },
+  // The chat is given types, such as `Offer`, that only the agent's methods return.
+  { bannerComment: NOTICE, unreachableDefinitions: true },
 );
 
 const bundle = await build({

@@ -1,8 +1,10 @@
-/** Registers the "ZCode Memory" section in dsh's settings, and `/memory`'s line in the chat. */
+/** Registers the "ZCode Memory" section in dsh's settings, and our rows in the chat. */
 
 import type { ComponentType } from "react";
 import { descriptors, PACKAGE } from "../host/descriptors.js";
-import { COMMAND_NODE, CommandLine, commandEcho } from "./Command";
+import { COMMAND_NODE, CommandLine, commandEcho } from "./chat/Command";
+import { RECORDS, turnRecords } from "./chat/records";
+import { TurnTail } from "./chat/TurnTail";
 import type { Remotes, Translate } from "./host";
 import { en } from "./locales/en";
 import { zh } from "./locales/zh";
@@ -36,22 +38,35 @@ export async function apply(ctx: Context): Promise<void> {
       scope.effect(() => warmUpOnTyping(scope.remote.zcodeMemory)),
     );
     ctx.inject(["uiConversation"], registerCommandEcho);
+    ctx.inject(["uiConversation", `remote.${CONTRACT.namespace}`], registerTurnTail);
   } catch (error) {
     // So would throwing.
     console.error(`${PACKAGE}:`, error);
   }
 }
 
-function registerSection(ctx: Context): void {
-  const remotes: Remotes = {
+function remotesOf(ctx: Context): Remotes {
+  return {
     memory: ctx.remote.zcodeMemory,
     picker: () => ctx.get("remote.directoryPicker"),
     session: () => ctx.get("remote.session"),
   };
+}
+
+function registerSection(ctx: Context): void {
+  const remotes = remotesOf(ctx);
   const name = "settings.section";
   const label = () => ctx.locale.bind(PACKAGE)("title");
   const options = { name, id: "zcode-memory", order: 60, label, locale: PACKAGE, inject: () => ({ remotes }) };
   ctx.slots.inject(name, () => ctx.slots.register(options, Section));
+}
+
+function registerTurnTail(ctx: Context): void {
+  const remotes = remotesOf(ctx);
+  const name = "conversation.chat.turnTail";
+  const options = { name, id: RECORDS, order: 100, locale: PACKAGE, inject: () => ({ remotes }) };
+  ctx.uiConversation.events.register(turnRecords);
+  ctx.slots.inject(name, () => ctx.slots.register(options, TurnTail));
 }
 
 function registerCommandEcho(ctx: Context): void {

@@ -1,22 +1,37 @@
 /** The memory root that the user is looking at, and what its projects are called. */
 
 import { createContext, useContext, useMemo } from "react";
-import type { MemoryRef, Project } from "./contract";
-import { projectNames } from "./projects/names";
+import type { FolderMemory, Link, MemoryRef, Project } from "./contract";
+import { type Result, usePage } from "./host";
+import { GLOBAL, projectNames } from "./projects/names";
 
 export interface Store {
   /** Sent with every change, so that none lands in a root that the user has not seen. */
   root: string;
-  projects: Pick<Project, "key" | "workspace">[];
+  /** With global memory and the open folders' projects, which can be saved to before they exist. */
+  projects: Pick<Project, "key" | "workspace" | "linkedFolder">[];
+  links: Link[];
+  /** Those open in dsh, the one in front first. */
+  folders: FolderMemory[];
 }
 
-export const StoreContext = createContext<Store>({ root: "", projects: [] });
+export function storeOf(root: string, listed?: Project[], linked?: Result<"listLinks">): Store {
+  const { links = [], folders = [] } = linked ?? {};
+  const fresh = folders
+    .filter(({ link }) => !link)
+    .map(({ key, projectFolder }) => ({ key, workspace: projectFolder }));
+  const all = listed ? [{ key: GLOBAL }, ...fresh, ...listed] : [];
+  return { root, projects: [...new Map(all.map((project) => [project.key, project])).values()], links, folders };
+}
+
+export const StoreContext = createContext<Store>(storeOf(""));
 
 export const useStore = () => useContext(StoreContext);
 
 export function useNames() {
+  const { t } = usePage();
   const { projects } = useStore();
   const names = useMemo(() => projectNames(projects), [projects]);
-  const projectName = (key: string) => names.get(key) ?? key;
+  const projectName = (key: string) => (key === GLOBAL ? t("global.title") : (names.get(key) ?? key));
   return { projectName, fileName: ({ key, name }: MemoryRef) => `${projectName(key)}/${name}` };
 }

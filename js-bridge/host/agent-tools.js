@@ -1,11 +1,17 @@
 /** Registers the contract's tools. The worker checks their arguments and writes their replies. */
 
+import { TurnRecords } from "./turn-records.js";
+
+const NOT_SHOWN =
+  "\nThe chat could not show the button. The user can move it in Settings, or with `zcode-memory promote`.";
+
 /**
  * @param {import("./dsh.js").Context} ctx
  * @param {import("./dsh.js").Contract} contract
  * @param {import("./turn-calls.js").TurnCalls} turns
  */
 export function registerTools(ctx, contract, turns) {
+  const records = new TurnRecords(ctx);
   for (const [tool, { description, parameters }] of Object.entries(contract.tools)) {
     ctx.tools.register({
       name: tool,
@@ -21,7 +27,11 @@ export function registerTools(ctx, contract, turns) {
         const readOnly = ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only";
         const params = { workspace: session.header.cwd, tool, arguments: args ?? {}, readOnly };
         const reply = await turns.call(session.id, "runTool", params, { signal });
-        if (reply.ok) return reply.value.text;
+        if (reply.ok) {
+          const { text, offer } = reply.value;
+          // A record, since a tool called from code under the `ptc` preset has no result of its own in the chat.
+          return !offer || (await records.add(session, "offer", offer)) ? text : text + NOT_SHOWN;
+        }
         // dsh shows a tool's error to the model, and the turn goes on.
         const doubt =
           reply.error.code === "worker/timeout" ? " The call may still take effect; check before you repeat it." : "";

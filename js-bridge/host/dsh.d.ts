@@ -28,7 +28,7 @@ export interface Message {
 }
 export interface Session {
   id: string;
-  header: { cwd: string; origin?: string };
+  header: { cwd: string; origin?: string; parentSession?: string };
   surface: { nodes: Iterable<number> };
   eventAt(seq: number): { type: string; data: Message } | undefined;
   append(type: "user/message", message: Message, options: { surfaceOp: "append" }): unknown;
@@ -110,7 +110,7 @@ export interface Context {
     options: { prepend: boolean },
   ): unknown;
   on(event: "session/created", hook: (session: Session) => void): unknown;
-  on(event: "session/event", hook: (session: Session, event: { type: string }) => void): unknown;
+  on(event: "session/event", hook: (session: Session, event: { type: string; data: Json }) => void): unknown;
   on(
     event: "tools/post-execute",
     hook: (execution: Execution, result: ToolResult, next: () => Promise<ToolResult>) => Promise<ToolResult>,

@@ -2,6 +2,7 @@ import { Checkbox } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
 import { type Query, useAction, useQuery, useSettled } from "../hooks";
 import { usePage } from "../host";
+import { GLOBAL } from "../projects/names";
 import type { Open, Selection } from "../projects/selection";
 import { useStore } from "../store";
 import { reveal, SearchBox, SmallButton } from "../ui/controls";
@@ -22,15 +23,17 @@ interface Props {
   unreadable: boolean;
   findings: ReactNode;
   onOpen: Open;
+  onSelect(selection: Selection): void;
 }
 
-export function Files({ selection, unreadable, findings, onOpen }: Props) {
+export function Files({ selection, unreadable, findings, onOpen, onSelect }: Props) {
   const { t, memory } = usePage();
   const { root } = useStore();
   const { key, name } = selection;
   const [typed, setTyped] = useState("");
   const [ranked, setRanked] = useState(false);
   const [deleted, setDeleted] = useState<{ name: string; revision: string }>();
+  const [promoted, setPromoted] = useState<string>();
   const newMemory = useDraft<NewNote>(key);
   const action = useAction();
   const query = useSettled(typed.trim());
@@ -48,6 +51,7 @@ export function Files({ selection, unreadable, findings, onOpen }: Props) {
 
   const open: Open = (file) => {
     action.clear();
+    setPromoted(undefined);
     onOpen(file);
   };
   const remove = (name: string, expectedVersion?: string) =>
@@ -92,7 +96,9 @@ export function Files({ selection, unreadable, findings, onOpen }: Props) {
               {(file) => <FileRow file={{ key, ...file }} query={literal.value?.query ?? query} />}
             </List>
           ) : (
-            !unreadable && <p className="zm-empty">{t(query ? "search.none" : "files.empty")}</p>
+            !unreadable && (
+              <p className="zm-empty">{t(query ? "search.none" : key === GLOBAL ? "global.empty" : "files.empty")}</p>
+            )
           )
         }
       </Loaded>
@@ -115,12 +121,35 @@ export function Files({ selection, unreadable, findings, onOpen }: Props) {
           </Notice>
         </div>
       )}
+      {promoted && (
+        <div ref={reveal}>
+          <Notice
+            action={
+              <SmallButton onClick={() => onSelect({ key: GLOBAL, name: promoted })}>{t("folders.show")}</SmallButton>
+            }
+          >
+            {t("promote.done", { name: promoted })}
+          </Notice>
+        </div>
+      )}
       {restoring.view}
       <ActionError action={action} />
       {newMemory.value && (
         <NewMemory project={key} note={newMemory.value} draft={newMemory} onSaved={(name) => onOpen({ name })} />
       )}
-      {name && listedOnce && <Preview key={name} name={name} selection={selection} onOpen={open} onDelete={remove} />}
+      {name && listedOnce && (
+        <Preview
+          key={name}
+          name={name}
+          selection={selection}
+          onOpen={open}
+          onDelete={remove}
+          onPromoted={(name) => {
+            setPromoted(name);
+            onOpen(undefined);
+          }}
+        />
+      )}
     </>
   );
 }

@@ -2,6 +2,7 @@ import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useEffect, useRef } from "react";
 import { useQuery } from "../hooks";
 import { usePage } from "../host";
+import { GLOBAL } from "../projects/names";
 import type { Open, Selection } from "../projects/selection";
 import { reveal, SmallButton, Tabs, useTab } from "../ui/controls";
 import { Highlighted } from "../ui/Highlighted";
@@ -12,21 +13,24 @@ import { Editor } from "./Editor";
 import { EntryQuestion } from "./EntryQuestion";
 import { History } from "./History";
 import { useQuestions } from "./questions";
+import { usePromote } from "./usePromote";
 
 interface Props {
   name: string;
   selection: Selection;
   onOpen: Open;
   onDelete(name: string, version?: string): void;
+  onPromoted(name: string): void;
 }
 
-export function Preview({ name, selection, onOpen, onDelete }: Props) {
+export function Preview({ name, selection, onOpen, onDelete, onPromoted }: Props) {
   const { t } = usePage();
   const { key, match } = selection;
   const read = useQuery("readFile", { key, name, render: true });
   const [view, setView] = useTab<"rendered" | "raw" | "history">("rendered", selection);
   const outdated = useQuestions().about({ key, name });
   const draft = useDraft<Edit>(key, name);
+  const promoting = usePromote({ key, name }, () => onPromoted(name));
   const card = useRef<HTMLElement>(null);
   const file = read.value;
   const arrived = Boolean(file || read.error);
@@ -48,7 +52,15 @@ export function Preview({ name, selection, onOpen, onDelete }: Props) {
           <Highlighted text={name} query={match} />
         </strong>
         {file && file.encoding !== "utf-8" && <Tag tone="warning">{file.encoding}</Tag>}
+        {file && !file.index && key !== GLOBAL && !draft.value && (
+          <span className="zm-end">
+            <SmallButton disabled={promoting.busy} onClick={() => promoting.run(file)}>
+              {t("promote.do")}
+            </SmallButton>
+          </span>
+        )}
       </div>
+      {promoting.view}
       {outdated && outdated.description === file?.description && (
         <div ref={reveal} className="zm-notice zm-warn" role="status">
           <EntryQuestion file={{ key, name }} {...outdated} />

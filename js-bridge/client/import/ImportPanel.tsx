@@ -1,11 +1,12 @@
-/** Importing from ZCode, sharing its store, and undoing earlier changes. */
+/** Importing from ZCode or Claude Code, sharing ZCode's store, and undoing earlier changes. */
 
 import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
 import type { Status } from "../contract";
 import { useQuery } from "../hooks";
 import { type Result, usePage } from "../host";
-import { SmallButton } from "../ui/controls";
+import { useStore } from "../store";
+import { SmallButton, Tabs } from "../ui/controls";
 import { FolderField } from "../ui/FolderField";
 import { counted, when } from "../ui/format";
 import { Group } from "../ui/Group";
@@ -22,6 +23,9 @@ export function ImportPanel({ status, leading }: { status: Status; leading: bool
   const transfer = useTransfer("import");
   const [opened, setOpened] = useState(false);
   const [source, setSource] = useState("");
+  const [from, setFrom] = useState<"zcode" | "claude">("zcode");
+  const [claudeDir, setClaudeDir] = useState("");
+  const workspaces = useStore().folders.map(({ workspace }) => workspace);
   const changes = useQuery("listImports", transfer.idle ? { all: true } : null).value?.imports ?? [];
   const latest = changes.find(({ kind }) => kind !== "repair");
   const open = opened || leading || Boolean(transfer.stage);
@@ -30,14 +34,19 @@ export function ImportPanel({ status, leading }: { status: Status; leading: bool
 
   const scan = (kind: string) => {
     setOpened(true);
-    transfer.scan({ kind: kind === "share" ? "share" : "import", path: source });
+    // After a plan that expired, the user's placements still hold.
+    const { stage } = transfer;
+    const expired = stage && "error" in stage && stage.error.code === "import/plan-expired" ? stage.request : undefined;
+    const placements = expired?.kind === "claude" && expired.path === claudeDir ? expired.placements : [];
+    if (kind === "claude") transfer.scan({ kind, path: claudeDir, workspaces, placements });
+    else transfer.scan({ kind: kind === "share" ? "share" : "import", path: source });
   };
   const close = () => {
     setOpened(false);
     transfer.clear();
   };
   const shared = !source && status.zcodeRoot === status.memoryRoot;
-  const form = (
+  const zcode = (
     <>
       <p className="zm-hint">{t(leading ? "import.found" : "import.explain")}</p>
       <FolderField
@@ -60,6 +69,35 @@ export function ImportPanel({ status, leading }: { status: Status; leading: bool
           {t("share.do")}
         </SmallButton>
       </div>
+    </>
+  );
+  const claude = (
+    <>
+      <p className="zm-hint">{t("claude.explain")}</p>
+      <FolderField
+        label={t("claude.source")}
+        placeholder={t("claude.source.hint")}
+        value={claudeDir}
+        onChange={setClaudeDir}
+        onSubmit={() => scan("claude")}
+      >
+        <SmallButton primary onClick={() => scan("claude")}>
+          {t("import.scan")}
+        </SmallButton>
+      </FolderField>
+    </>
+  );
+  const form = (
+    <>
+      <div className="zm-line">
+        <Tabs
+          label={t("import.title")}
+          value={from}
+          options={{ zcode: "ZCode", claude: "Claude Code" }}
+          onChange={setFrom}
+        />
+      </div>
+      {from === "zcode" ? zcode : claude}
       <Group title={t("import.earlier")} items={changes}>
         {(change) => <ChangeRow key={change.importId} change={change} onUndo={transfer.undo} />}
       </Group>

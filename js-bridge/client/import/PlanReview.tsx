@@ -1,5 +1,5 @@
 import { Checkbox, Tag } from "@deepseek-ai/dsh-client-ui-primitives";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Choice, PlanAction, Resolution } from "../contract";
 import { usePage } from "../host";
 import { useNames } from "../store";
@@ -12,11 +12,13 @@ import type { Plan } from "./transfer";
 
 interface Props {
   plan: Plan;
+  /** Questions that only this kind of plan has. */
+  children?: ReactNode;
   onConfirm(resolutions: Resolution[]): void;
   onBack(): void;
 }
 
-export function PlanReview({ plan, onConfirm, onBack }: Props) {
+export function PlanReview({ plan, children, onConfirm, onBack }: Props) {
   const { t } = usePage();
   const { projectName, fileName } = useNames();
   const [choices, setChoices] = useState<Record<string, Choice>>({});
@@ -40,8 +42,10 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
   const changes =
     totals.copyProjects + totals.copyFiles + totals.mergeIndexes + totals.replaceFiles + totals.removeFiles;
   // A kept conflict is work, since the choice is remembered. So is a share or an attach with nothing to copy.
-  const hasWork = changes + conflicts.length + resolutions.length > 0 || (kind !== "import" && !plan.sameStore);
-  const nothing = plan.sameStore ? "import.same" : plan.sourceExists ? "import.upToDate" : "import.absent";
+  const hasWork =
+    changes + conflicts.length + resolutions.length > 0 || ((kind === "share" || kind === "attach") && !plan.sameStore);
+  const absent = kind === "claude" ? "claude.absent" : "import.absent";
+  const nothing = plan.sameStore ? "import.same" : plan.sourceExists ? "import.upToDate" : absent;
   const whose = sides(t, kind);
 
   const row = (file: Files[number]) => (
@@ -68,7 +72,8 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
           }}
         />
       )}
-      {!hasWork && <Notice>{t(nothing)}</Notice>}
+      {!hasWork && !plan.unplaced?.length && <Notice>{t(nothing)}</Notice>}
+      {children}
       <Group
         open
         title={t("total.conflicts")}
@@ -123,7 +128,7 @@ export function PlanReview({ plan, onConfirm, onBack }: Props) {
       <Group title={t("projects.title")} items={plan.projects}>
         {(project) => (
           <div className="zm-line">
-            <span title={project.key}>{projectName(project.key)}</span>
+            <span title={project.workspace ?? project.key}>{projectName(project.key)}</span>
             {!project.exists && <Tag tone="info">{t("import.new")}</Tag>}
             <span className="zm-hint zm-end">
               {t("import.project", { copy: project.copyCount, merge: project.mergeCount, skip: project.skipCount })}

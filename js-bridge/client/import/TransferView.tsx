@@ -3,6 +3,7 @@ import { usePage } from "../host";
 import { StoreContext, useStore } from "../store";
 import { ErrorCard, Notice } from "../ui/states";
 import { ReportView, UndoneView } from "./outcomes";
+import { Placing } from "./Placing";
 import { PlanReview } from "./PlanReview";
 import { Progress } from "./Progress";
 import type { Plan, Request, Transfer } from "./transfer";
@@ -28,9 +29,22 @@ export function TransferView({ transfer, onRetry }: { transfer: Transfer; onRetr
           plan={stage.plan}
           onConfirm={(resolutions) => transfer.execute(stage.request, stage.plan, resolutions)}
           onBack={transfer.clear}
-        />
+        >
+          <Placements transfer={transfer} {...stage} />
+        </PlanReview>
       )}
     </WithPlannedProjects>
+  );
+}
+
+function Placements({ transfer, plan, request }: { transfer: Transfer; plan: Plan; request: Request }) {
+  if (request.kind !== "claude") return null;
+  return (
+    <Placing
+      unplaced={plan.unplaced ?? []}
+      placements={request.placements}
+      replan={(placements) => transfer.amend({ ...request, placements })}
+    />
   );
 }
 

@@ -1,6 +1,6 @@
 /** What an import or an undo did, and the parts that a plan shows too. */
 
-import type { Report } from "../contract";
+import type { Report, Unplaced } from "../contract";
 import { type Result, type Translate, usePage } from "../host";
 import { useNames } from "../store";
 import { Group } from "../ui/Group";
@@ -51,7 +51,7 @@ export function ReportView({
   kind,
   onUndo,
 }: {
-  report: Report;
+  report: Report & { unplaced?: Unplaced[] };
   kind: Plan["kind"];
   onUndo(importId: string): void;
 }) {
@@ -87,6 +87,9 @@ export function ReportView({
       </Group>
       <Group open title={t("import.removed")} items={report.removed}>
         {fileName}
+      </Group>
+      <Group open warn title={t("claude.notImported")} items={report.unplaced ?? []}>
+        {({ name }) => name}
       </Group>
       <SourceNotes notes={report} />
       {report.backupsDir && <p className="zm-hint">{t("import.backups", { path: report.backupsDir })}</p>}

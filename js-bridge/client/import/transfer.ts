@@ -1,19 +1,22 @@
 /** Plan, review, run, read the report, undo: the same steps for an import, a share and an attach. */
 
-import type { Report, Resolution, Plan as WirePlan } from "../contract";
+import type { Placement, Report, Resolution, Unplaced, Plan as WirePlan } from "../contract";
 import { type Failure, type Remotes, type Reply, type Result, settle, usePage } from "../host";
 import { Kept, useKept } from "../kept";
 import { useStore } from "../store";
 
-export type Request = { kind: "import" | "share"; path: string } | { kind: "attach"; key: string; workspace: string };
+export type Request =
+  | { kind: "import" | "share"; path: string }
+  | { kind: "attach"; key: string; workspace: string }
+  | { kind: "claude"; path: string; workspaces: string[]; placements: Placement[] };
 
-/** A repair is never planned this way. */
-export type Plan = WirePlan & { kind: Request["kind"] };
+/** It has its request's kind, since the worker calls an import from Claude Code an import like any other. */
+export type Plan = Omit<WirePlan, "kind"> & { kind: Request["kind"] };
 
 export type Stage =
   | { running: AbortController }
   | { plan: Plan; request: Request; root: string }
-  | { report: Report & { key?: string }; plan: Plan }
+  | { report: Report & { key?: string; unplaced?: Unplaced[] }; plan: Plan }
   | { undone: Result<"undoImport"> }
   | { error: Failure; request?: Request };
 
@@ -46,6 +49,12 @@ export function useTransfer(id: string) {
     refresh();
   }
 
+  const planned = (plan: unknown, request: Request) => ({
+    plan: { ...(plan as Plan), kind: request.kind },
+    request,
+    root,
+  });
+
   return {
     stage,
     /** Nothing is running or on show, so the form is. */
@@ -54,9 +63,15 @@ export function useTransfer(id: string) {
     scan: (request: Request) =>
       run(
         (signal) => send(memory, request, undefined, signal),
-        (plan) => ({ plan: plan as Plan, request, root }),
+        (plan) => planned(plan, request),
         request,
       ),
+    /** Plans again while the plan stays on show, so that a mistake costs none of the user's choices. */
+    async amend(request: Request) {
+      const reply = await settle(() => send(memory, request, undefined));
+      if (reply.ok && stages.get(id) === stage) stages.set(id, planned(reply.value, request));
+      return reply;
+    },
     execute: (request: Request, plan: Plan, resolutions: Resolution[]) =>
       run(
         (signal) => send(memory, request, { planId: plan.planId, resolutions }, signal),
@@ -76,11 +91,15 @@ function send(
   memory: Remotes["memory"],
   request: Request,
   confirmed: { planId: string; resolutions: Resolution[] } | undefined,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<Reply<unknown>> {
   const step = confirmed ?? { dryRun: true };
   if (request.kind === "attach") {
     return memory.attachProject({ key: request.key, workspace: request.workspace, ...step }, signal);
+  }
+  if (request.kind === "claude") {
+    const { path, workspaces, placements } = request;
+    return memory.importClaude({ configDir: path.trim() ? path : undefined, workspaces, placements, ...step }, signal);
   }
   if (request.kind === "share") return memory.adoptZcodeStore({ storeRoot: request.path, ...step }, signal);
   return confirmed

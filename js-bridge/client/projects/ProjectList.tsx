@@ -3,33 +3,50 @@ import { useState } from "react";
 import type { Project } from "../contract";
 import { FileRow } from "../files/FileRow";
 import { useQuery, useSettled } from "../hooks";
-import { usePage } from "../host";
-import { useNames } from "../store";
+import { type Translate, usePage } from "../host";
+import { useNames, useStore } from "../store";
 import { SearchBox } from "../ui/controls";
 import { counted, size, when } from "../ui/format";
 import { List, Row } from "../ui/List";
 import { Loaded } from "../ui/states";
+import { isNamed } from "./names";
 import type { Selection } from "./selection";
 
 interface Props {
+  global: Project;
   projects: Project[];
   selection?: Selection;
   onSelect(selection: Selection): void;
 }
 
-export function ProjectList({ projects, selection, onSelect }: Props) {
+export function ProjectList({ global, projects, selection, onSelect }: Props) {
   const { t } = usePage();
   const [typed, setTyped] = useState("");
   const query = useSettled(typed.trim());
-  const wanted = query.toLowerCase();
-  const named = projects.filter(({ key, workspace }) => `${key}\n${workspace ?? ""}`.toLowerCase().includes(wanted));
+  const named = projects.filter((project) => isNamed(project, query));
   return (
     <section className="zm-stack" aria-label={t("projects.title")}>
-      <div className="zm-line">
+      <List
+        label={t("global.title")}
+        items={[global]}
+        isSelected={({ key }) => key === selection?.key}
+        onSelect={({ key }) => onSelect({ key })}
+      >
+        {() => (
+          <Row
+            title={t("global.title")}
+            figure={extent(t, global)}
+            detail={t("global.explain")}
+            note={when(t, global.lastModifiedMs)}
+          />
+        )}
+      </List>
+      <div className="zm-line zm-apart">
         <h3>{t("projects.title")}</h3>
         <span className="zm-hint">{projects.length}</span>
         <SearchBox label={t("projects.search")} value={typed} onChange={setTyped} />
       </div>
+      {projects.length === 0 && !query && <p className="zm-empty">{t("projects.empty")}</p>}
       {named.length > 0 && (
         <List
           label={t("projects.title")}
@@ -48,9 +65,15 @@ export function ProjectList({ projects, selection, onSelect }: Props) {
   );
 }
 
+function extent(t: Translate, { memoryCount, totalBytes }: Project): string {
+  return `${counted(t, "files", memoryCount)} · ${size(totalBytes)}`;
+}
+
 function ProjectRow({ project }: { project: Project }) {
   const { t } = usePage();
   const { projectName } = useNames();
+  const linked = useStore().links.some(({ key }) => key === project.key);
+  const path = project.linkedFolder ?? project.workspace;
   const tags = (
     <>
       {project.unreadable ? (
@@ -60,7 +83,9 @@ function ProjectRow({ project }: { project: Project }) {
           {t(project.indexPresent ? "projects.indexed" : "projects.noIndex")}
         </Tag>
       )}
-      {project.attachedTo ? (
+      {linked ? (
+        <Tag tone="info">{t("link.tag")}</Tag>
+      ) : project.attachedTo ? (
         <Tag>{t("projects.attached")}</Tag>
       ) : (
         project.workspaceMissing && <Tag tone="warning">{t("projects.folderGone")}</Tag>
@@ -71,14 +96,14 @@ function ProjectRow({ project }: { project: Project }) {
     <Row
       title={projectName(project.key)}
       tags={tags}
-      figure={`${counted(t, "files", project.memoryCount)} · ${size(project.totalBytes)}`}
-      detail={<span title={project.workspace}>{project.workspace ?? project.key}</span>}
+      figure={extent(t, project)}
+      detail={<span title={path}>{path ?? project.key}</span>}
       note={when(t, project.lastModifiedMs)}
     />
   );
 }
 
-interface MatchesProps extends Omit<Props, "projects"> {
+interface MatchesProps extends Omit<Props, "global" | "projects"> {
   query: string;
   /** A project's own name matches, in the list above. */
   underMatch: boolean;

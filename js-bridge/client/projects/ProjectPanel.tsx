@@ -3,11 +3,12 @@ import { Files } from "../files/Files";
 import { History } from "../files/History";
 import { usePage } from "../host";
 import { useTransfer } from "../import/transfer";
-import { useNames } from "../store";
+import { useNames, useStore } from "../store";
 import { reveal, Tabs, useTab } from "../ui/controls";
 import { Detail, Notice } from "../ui/states";
 import { Attach } from "./Attach";
 import { Findings } from "./Findings";
+import { GLOBAL } from "./names";
 import type { Open, Selection } from "./selection";
 
 interface Props {
@@ -23,7 +24,9 @@ export function ProjectPanel({ project, selection, onSelect }: Props) {
   const [tab, setTab] = useTab<"files" | "history" | "move">("files", selection);
   const attaching = useTransfer(`attach:${key}`);
   const open: Open = (file) => onSelect({ key, ...file });
-  const lost = project.workspaceMissing && !project.attachedTo;
+  const users = useStore().links.filter((link) => link.key === key);
+  const lost = project.workspaceMissing && !project.attachedTo && users.length === 0;
+  const move = key === GLOBAL ? {} : { move: t("attach.tab") };
   return (
     <section className="zm-stack zm-project" aria-label={title}>
       <div ref={reveal} className="zm-line">
@@ -32,11 +35,16 @@ export function ProjectPanel({ project, selection, onSelect }: Props) {
           <Tabs
             label={title}
             value={tab}
-            options={{ files: t("files.title"), history: t("history.title"), move: t("attach.tab") }}
+            options={{ files: t("files.title"), history: t("history.title"), ...move }}
             onChange={setTab}
           />
         </span>
       </div>
+      {users.map(({ workspace }) => (
+        <p key={workspace} className="zm-hint" role="status">
+          {t("link.usedBy", { path: workspace })}
+        </p>
+      ))}
       {project.unreadable && (
         <Notice warn>
           {t("projects.unreadable")}
@@ -51,6 +59,7 @@ export function ProjectPanel({ project, selection, onSelect }: Props) {
           selection={selection}
           unreadable={Boolean(project.unreadable)}
           onOpen={open}
+          onSelect={onSelect}
           findings={<Findings project={key} onOpen={open} />}
         />
       )}

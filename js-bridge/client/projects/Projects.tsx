@@ -1,24 +1,42 @@
 import { useState } from "react";
 import type { Project } from "../contract";
 import { DraftList } from "../files/DraftList";
-import { usePage } from "../host";
+import { Folders } from "../links/Folders";
+import { useStore } from "../store";
+import { FirstMemory } from "./FirstMemory";
+import { GLOBAL } from "./names";
 import { ProjectList } from "./ProjectList";
 import { ProjectPanel } from "./ProjectPanel";
 import type { Selection } from "./selection";
 
+/** The worker lists global memory only once something has been saved there. */
+const EMPTY_GLOBAL: Project = {
+  key: GLOBAL,
+  slug: GLOBAL,
+  memoryCount: 0,
+  indexPresent: false,
+  totalBytes: 0,
+  lastModifiedMs: 0,
+};
+
 /** One root's projects. Without `projects` they cannot be listed just now, and what was open stays remembered. */
 export function Projects({ projects, failed }: { projects?: Project[]; failed: boolean }) {
-  const { t } = usePage();
+  const { folders } = useStore();
   const [selection, select] = useState<Selection>();
-  const project = projects?.find(({ key }) => key === selection?.key);
+  if (!projects) return failed && <DraftList onSelect={select} />;
+  const global = projects.find(({ key }) => key === GLOBAL) ?? EMPTY_GLOBAL;
+  const others = projects.filter((project) => project !== global);
+  const project = [global, ...others].find(({ key }) => key === selection?.key);
+  const fresh = !project && folders.find(({ key, link }) => key === selection?.key && !link);
   return (
     <>
-      {projects?.length === 0 && <p className="zm-empty">{t("projects.empty")}</p>}
-      {projects?.[0] && <ProjectList projects={projects} selection={selection} onSelect={select} />}
+      <ProjectList global={global} projects={others} selection={selection} onSelect={select} />
+      <Folders projects={others} onSelect={select} />
       {project && selection && (
         <ProjectPanel key={project.key} project={project} selection={selection} onSelect={select} />
       )}
-      {(projects || failed) && <DraftList selection={project && selection} onSelect={select} />}
+      {fresh && <FirstMemory key={fresh.key} project={fresh.key} onSelect={select} />}
+      <DraftList selection={project || fresh ? selection : undefined} onSelect={select} />
     </>
   );
 }

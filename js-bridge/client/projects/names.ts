@@ -1,5 +1,7 @@
 import type { Store } from "../store";
 
+export const GLOBAL = "global";
+
 /** Each project's shortest name that no other shares, by key. */
 export function projectNames(projects: Store["projects"]): Map<string, string> {
   const candidates = projects.map(namesFor);
@@ -9,13 +11,20 @@ export function projectNames(projects: Store["projects"]): Map<string, string> {
 }
 
 /** From short to long. A key drops everything but ASCII, so the folder's own name is better once it is known. */
-function namesFor({ key, workspace }: Store["projects"][number]): string[] {
-  if (workspace) {
-    const folders = workspace.split(/[\\/]/).filter(Boolean);
-    return folders.map((_, depth) => folders.slice(-1 - depth).join("/"));
+function namesFor({ key, workspace, linkedFolder }: Store["projects"][number]): string[] {
+  const path = linkedFolder ?? workspace;
+  if (path) {
+    const folders = path.split(/[\\/]/).filter(Boolean);
+    // A linked folder is nearly always called "memory".
+    return folders.map((_, depth) => folders.slice(-(linkedFolder ? 2 : 1) - depth).join("/"));
   }
   const slug = key.replace(/-[0-9a-f]{16}$/, "");
   const withHash = key.slice(0, slug.length + 7);
   // Every all-Chinese folder name has this slug, so it says nothing.
   return slug === "project" ? [withHash] : [slug, withHash];
+}
+
+/** Whether a project's key or folder holds `query`. */
+export function isNamed({ key, workspace, linkedFolder }: Store["projects"][number], query: string): boolean {
+  return [key, workspace, linkedFolder].join("\n").toLowerCase().includes(query.trim().toLowerCase());
 }

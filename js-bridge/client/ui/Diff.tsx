@@ -5,7 +5,11 @@ export function Diff({ diff }: { diff: string }) {
   const { t } = usePage();
   if (!diff) return <p className="zm-empty">{t("history.same")}</p>;
   // The first two lines only name the files.
-  const lines = diff.split("\n").slice(2);
+  return <DiffLines lines={diff.split("\n").slice(2)} />;
+}
+
+export function DiffLines({ lines }: { lines: string[] }) {
+  const { t } = usePage();
   return (
     <figure ref={reveal} className="zm-diff" aria-label={t("history.diff")}>
       {lines.map((line, position) => (

@@ -7,7 +7,7 @@ import {
   Modal,
   SegmentedControl,
 } from "@deepseek-ai/dsh-client-ui-primitives";
-import { type ComponentProps, type ReactNode, useId, useState } from "react";
+import { type ComponentProps, type MouseEvent, type ReactNode, useId, useState } from "react";
 import { usePage } from "../host";
 
 export function SmallButton({ primary, ...props }: ComponentProps<"button"> & { primary?: boolean }) {
@@ -56,18 +56,26 @@ export function reveal(element: Element | null): void {
   element?.scrollIntoView({ block: "nearest" });
 }
 
+/** The first click of a double-click often puts something else under the pointer, which the user has not seen yet. */
+export function dropSecondClick(event: MouseEvent) {
+  const repeats = event.target instanceof Element && event.target.closest("input, label, [data-repeats]");
+  if (event.detail > 1 && !repeats) event.stopPropagation();
+}
+
 export function Dialog(props: {
   title: string;
   description?: string;
   confirm: string;
   disabled?: boolean;
+  /** The caller closes it, once what was confirmed has worked. */
+  staysOpen?: boolean;
   children?: ReactNode;
   onConfirm(): void;
   onClose(): void;
 }) {
   const { t } = usePage();
   const confirm = () => {
-    props.onClose();
+    if (!props.staysOpen) props.onClose();
     props.onConfirm();
   };
   const footer = (

@@ -1,6 +1,6 @@
 /** `/memory` in the chat. */
 
-import styles from "./styles.css";
+import styles from "../styles.css";
 
 export const COMMAND_NODE = "zcode-memory-command";
 

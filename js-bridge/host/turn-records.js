@@ -1,0 +1,50 @@
+/** Leaves records in a session's log, from which the chat draws rows under a turn. The model never sees them. */
+
+import { PACKAGE } from "./descriptors.js";
+
+export class TurnRecords {
+  /** @type {Map<string, {session: import("./dsh.js").Session, turn: number}>} Only sessions with a running turn. */
+  #running = new Map();
+  #ctx;
+
+  /** @param {import("./dsh.js").Context} ctx */
+  constructor(ctx) {
+    this.#ctx = ctx;
+    ctx.on("session/event", (session, { type, data }) => {
+      if (type === "turn/start") this.#running.set(session.id, { session, turn: data.turn });
+      if (type === "turn/end") this.#running.delete(session.id);
+    });
+  }
+
+  /**
+   * Never rejects, and says whether the record was left.
+   * @param {import("./dsh.js").Session} session
+   * @param {string} kind
+   * @param {object} value
+   */
+  async add(session, kind, value) {
+    try {
+      const shown = this.#inFront(session.id);
+      if (!shown) throw new Error("no turn is running");
+      // An event type of our own would keep the session from resuming. dsh calls this API experimental, so it is
+      // imported late: without it, only the row is lost.
+      const { appendPluginRecord } = await import("@deepseek-ai/dsh-session");
+      appendPluginRecord(shown.session, `plugin:${PACKAGE}/${kind}`, { turn: shown.turn, value });
+      return true;
+    } catch (error) {
+      this.#ctx.logger.warn("zcode-memory: the chat cannot show this %s: %s", kind, String(error));
+      return false;
+    }
+  }
+
+  /**
+   * The user is looking at the conversation that started a subagent, not at the subagent's.
+   * @param {string} id
+   * @returns {{session: import("./dsh.js").Session, turn: number} | undefined}
+   */
+  #inFront(id) {
+    const own = this.#running.get(id);
+    const { origin, parentSession } = own?.session.header ?? {};
+    return (origin === "subagent" && parentSession && this.#inFront(parentSession)) || own;
+  }
+}

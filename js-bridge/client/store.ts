@@ -20,7 +20,9 @@ export function storeOf(root: string, listed?: Project[], linked?: Result<"listL
   const fresh = folders
     .filter(({ link }) => !link)
     .map(({ key, projectFolder }) => ({ key, workspace: projectFolder }));
-  const all = listed ? [{ key: GLOBAL }, ...fresh, ...listed] : [];
+  const withUser = (project: Project) =>
+    project.linkedFolder ? { ...project, workspace: links.find(({ key }) => key === project.key)?.workspace } : project;
+  const all = listed ? [{ key: GLOBAL }, ...fresh, ...listed.map(withUser)] : [];
   return { root, projects: [...new Map(all.map((project) => [project.key, project])).values()], links, folders };
 }
 

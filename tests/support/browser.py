@@ -85,6 +85,10 @@ class Page:
         self.tab.reload()
         return self.open()
 
+    def open_chat(self):
+        self.tab.get_by_text("A title").first.click()
+        return self
+
     def open_file(self, name, project="shop"):
         self.choose("projects.title", project)
         self.choose("files.title", name)
@@ -135,17 +139,17 @@ class Page:
     def preview(self):
         return self.role("region", "preview.title")
 
-    def state(self, name):
+    def state(self, name, within=None):
         """Checks that the section fits a narrow window and a wide one. With SCREENSHOTS set to a folder, saves it."""
         folder = os.environ.get("SCREENSHOTS")
         for theme in ("dark", "light") if folder else ():
             self.tab.emulate_media(color_scheme=theme)
             self.tab.wait_for_timeout(300)
             clip = {"x": 240, "y": 24, "width": 800, "height": 752}
-            self.tab.screenshot(path=f"{folder}/{name}-{self.language}-{theme}.png", clip=clip)
-        assert self.section.evaluate(MISFITS) == []
+            self.tab.screenshot(path=f"{folder}/{name}-{self.language}-{theme}.png", clip=None if within else clip)
+        assert (within or self.section).evaluate(MISFITS) == []
         self.tab.set_viewport_size({"width": 500, "height": 800})
         if folder:
             self.tab.screenshot(path=f"{folder}/{name}-{self.language}-narrow.png")
-        assert self.section.evaluate(MISFITS) == []
+        assert (within or self.section).evaluate(MISFITS) == []
         self.tab.set_viewport_size({"width": 1280, "height": 800})

@@ -21,11 +21,13 @@ const EMPTY_GLOBAL: Project = {
 
 /** One root's projects. Without `projects` they cannot be listed just now, and what was open stays remembered. */
 export function Projects({ projects, failed }: { projects?: Project[]; failed: boolean }) {
-  const { folders } = useStore();
+  const { folders, links } = useStore();
   const [selection, select] = useState<Selection>();
   if (!projects) return failed && <DraftList onSelect={select} />;
   const global = projects.find(({ key }) => key === GLOBAL) ?? EMPTY_GLOBAL;
-  const others = projects.filter((project) => project !== global);
+  // A link's missing target is one error, with its cure, among the folders.
+  const missing = links.filter(({ missing }) => missing).map(({ key }) => key);
+  const others = projects.filter(({ key }) => key !== GLOBAL && !missing.includes(key));
   const project = [global, ...others].find(({ key }) => key === selection?.key);
   const fresh = !project && folders.find(({ key, link }) => key === selection?.key && !link);
   return (

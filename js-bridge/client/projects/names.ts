@@ -12,11 +12,11 @@ export function projectNames(projects: Store["projects"]): Map<string, string> {
 
 /** From short to long. A key drops everything but ASCII, so the folder's own name is better once it is known. */
 function namesFor({ key, workspace, linkedFolder }: Store["projects"][number]): string[] {
-  const path = linkedFolder ?? workspace;
-  if (path) {
-    const folders = path.split(/[\\/]/).filter(Boolean);
-    // A linked folder is nearly always called "memory".
-    return folders.map((_, depth) => folders.slice(-(linkedFolder ? 2 : 1) - depth).join("/"));
+  if (workspace) {
+    const folders = workspace.split(/[\\/]/).filter(Boolean);
+    // A linked folder is nearly always called "memory", so it goes by the folder that uses it.
+    const target = linkedFolder ? ` → ${linkedFolder.split(/[\\/]/).at(-1)}` : "";
+    return folders.map((_, depth) => folders.slice(-1 - depth).join("/") + target);
   }
   const slug = key.replace(/-[0-9a-f]{16}$/, "");
   const withHash = key.slice(0, slug.length + 7);

@@ -67,6 +67,7 @@ def visit(request, browser, site, language):
     def load(**env):
         if request.node.get_closest_marker("own_dsh"):
             servers.append(start_web(site, **env))
+            servers[-1].welcomed = len(servers) > 1
         pages.append(Page(browser, servers[-1] if servers else request.getfixturevalue("shared_web"), language))
         return pages[-1]
 

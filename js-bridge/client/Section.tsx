@@ -37,13 +37,17 @@ export function Section({ t, remotes, ...dsh }: { t: Translate; remotes: Remotes
 function Content({ dsh }: { dsh: DshHooks }) {
   const { refresh } = usePage();
   const status = useQuery("status", {});
-  const { listed, linked } = useProjects(dsh);
+  const listed = useProjects(dsh);
+  const linked = listed.value?.linked;
   // Kept through a failure, so that a passing one does not close what the user has open.
   const known = useLastKnown(status.value);
   const knownRoot = useLastKnown(listed.value?.memoryRoot) ?? "";
   const error = status.error ?? listed.error;
   const projects = error ? undefined : listed.value?.projects;
-  const store = useMemo(() => storeOf(knownRoot, projects, linked.value), [knownRoot, projects, linked.value]);
+  const store = useMemo(
+    () => storeOf(knownRoot, projects, linked?.ok ? linked.value : undefined),
+    [knownRoot, projects, linked],
+  );
   const badRoot = /^(root|settings)\//.test(status.error?.code ?? "");
   const leading = Boolean(projects?.every(({ memoryCount }) => memoryCount === 0) && known?.zcodeRootExists);
 
@@ -54,7 +58,7 @@ function Content({ dsh }: { dsh: DshHooks }) {
       {leading ? [importing, root] : [root, importing]}
       {status.value && <ModelSetting />}
       {error && <ErrorCard error={error} onRetry={refresh} />}
-      {!error && linked.error && <ErrorCard error={linked.error} onRetry={refresh} />}
+      {!error && linked?.ok === false && <ErrorCard error={linked.error} onRetry={refresh} />}
       {!error && !projects && <Progress waiting="loading" onCancel={cancelRunning()} />}
       <Projects key={knownRoot} projects={projects} failed={Boolean(error)} />
     </StoreContext.Provider>

@@ -3,16 +3,15 @@
 import { PACKAGE } from "./descriptors.js";
 
 export class TurnRecords {
-  /** @type {Map<string, {session: import("./dsh.js").Session, turn: number}>} Only sessions with a running turn. */
-  #running = new Map();
+  /** @type {Map<string, {held: WeakRef<import("./dsh.js").Session>, turn: number}>} A subagent outlasts its parent's turn. */
+  #latest = new Map();
   #ctx;
 
   /** @param {import("./dsh.js").Context} ctx */
   constructor(ctx) {
     this.#ctx = ctx;
     ctx.on("session/event", (session, { type, data }) => {
-      if (type === "turn/start") this.#running.set(session.id, { session, turn: data.turn });
-      if (type === "turn/end") this.#running.delete(session.id);
+      if (type === "turn/start") this.#latest.set(session.id, { held: new WeakRef(session), turn: data.turn });
     });
   }
 
@@ -25,7 +24,7 @@ export class TurnRecords {
   async add(session, kind, value) {
     try {
       const shown = this.#inFront(session.id);
-      if (!shown) throw new Error("no turn is running");
+      if (!shown) throw new Error("the session has had no turn");
       // An event type of our own would keep the session from resuming. dsh calls this API experimental, so it is
       // imported late: without it, only the row is lost.
       const { appendPluginRecord } = await import("@deepseek-ai/dsh-session");
@@ -43,8 +42,10 @@ export class TurnRecords {
    * @returns {{session: import("./dsh.js").Session, turn: number} | undefined}
    */
   #inFront(id) {
-    const own = this.#running.get(id);
-    const { origin, parentSession } = own?.session.header ?? {};
-    return (origin === "subagent" && parentSession && this.#inFront(parentSession)) || own;
+    const latest = this.#latest.get(id);
+    const session = latest?.held.deref();
+    if (!latest || !session) return undefined;
+    const { origin, parentSession } = session.header;
+    return (origin === "subagent" && parentSession && this.#inFront(parentSession)) || { session, turn: latest.turn };
   }
 }

@@ -36,8 +36,12 @@ def test_an_offer_moves_only_the_text_that_was_seen_and_outlives_dsh(visit, site
     session = page.web.session
     names = ("plain", "edited", "taken", "deleted", "later")
     *own, delegated = (tool("memory_save", **proposal(name)) for name in names)
-    delegate = tool("subagent", description="Note it", prompt="Save it.", run_in_background=False)
-    page.web.turn(session, *own, delegate, delegated, "Saved.")
+    delegate = tool("subagent", description="Note it", prompt="Save it.")
+
+    def parent_or_child(request):
+        return "Done." if tool_results(request) else delegated
+
+    page.web.turn(session, *own, delegate, parent_or_child, parent_or_child)
     stands(page.open_chat(), **dict.fromkeys(names, "waiting"))
     page.button("offer.read", row(page, "plain")).click()
     expect(row(page, "plain")).to_contain_text('description: "<b>plain</b> 用中文"')

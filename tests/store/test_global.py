@@ -56,3 +56,10 @@ def test_promoting_replaces_only_the_version_that_the_user_saw_and_history_keeps
 def test_global_memory_is_empty_rather_than_absent(worker):
     assert worker.names("listFiles", key="global") == []
     assert worker("listProjects")["projects"] == []
+
+
+def test_a_word_that_is_common_in_the_project_does_not_make_a_global_note_sure(worker, folder, everywhere):
+    put(folder, {f"n{n}.md": memory(f"Service {n}", "Deploy to staging, then check the logs.") for n in range(30)})
+    put(everywhere, {"terse.md": memory("Be terse", "When you deploy to staging, do not paste the logs.")})
+    found = worker("recall", workspace=WORKSPACE, query="deploy to staging and check the logs", auto=True)
+    assert "global" not in [each["key"] for each in found["memories"]]

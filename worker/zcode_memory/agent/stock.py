@@ -2,27 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from zcode_memory.agent.blocks import as_data
 from zcode_memory.agent.glance import glance
 from zcode_memory.agent.secret_guard import SecretGuard
-from zcode_memory.format import frontmatter, markdown
 from zcode_memory.format.index_edit import Index
 from zcode_memory.format.index_line import entry_line
 from zcode_memory.format.index_links import canonical, is_row
-from zcode_memory.format.index_load import MAX_LINES, MAX_UNITS, load_index
+from zcode_memory.format.index_load import load_index
 from zcode_memory.format.index_outline import BULLET, indent
 from zcode_memory.format.names import is_memory
-from zcode_memory.format.text import decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.store.listing import ListedFile
 from zcode_memory.store.summaries import Pairings
 
 # The usual entry needs no Markdown parser, which is slow to load and to run.
 _PLAIN_ENTRY = re.compile(r"- \[[^\[\]`<\\]*\]\((\w[\w-]*\.md)\)[^\]]*")
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -35,21 +32,6 @@ class Piece(NamedTuple):
     """The files that it links to."""
 
 
-@lru_cache(maxsize=4)
-def whole_index(data: bytes) -> str:
-    """As it is loaded, but at any length."""
-    if len(data) <= 3 * MAX_UNITS and data.count(b"\n") <= 2 * MAX_LINES and not load_index(data).truncated:
-        return load_index(data).text
-    text = decode(data).text
-    text = text[frontmatter.extent(text) :]
-    lines = text.split("\n")
-    for start, end, is_comment in reversed(list(markdown.literal_blocks(text))):
-        if is_comment:
-            rest = _COMMENT.sub("", "\n".join(lines[start:end]))
-            lines[start:end] = [rest] if rest.strip() else []
-    return "\n".join(lines).strip()
-
-
 class Stock:
     """Of one listing. Each part is worked out when first needed, and all text that it gives is fit for the model."""
 
@@ -58,7 +40,7 @@ class Stock:
     ) -> None:
         self.source = data, pairings.stored if pairings else b""
         self.memories = {canonical(file.name): file for file in files if is_memory(file.name)}
-        self.written = whole_index(data)
+        self.written = load_index(data).whole
         self.version = version_of(self.written.encode())
         self._folder = folder
         self._pairings = pairings

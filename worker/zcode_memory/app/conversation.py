@@ -19,7 +19,7 @@ from zcode_memory.store.listing import Listing
 from zcode_memory.store.summaries import Summaries
 from zcode_memory.store.workspaces import Workspaces
 
-Corrected = WeakKeyDictionary[Listing, Stock]
+Stocks = WeakKeyDictionary[Listing, Stock]
 
 
 class _Read(NamedTuple):
@@ -43,7 +43,7 @@ class Conversation:
     catalog: Catalog
     workspaces: Workspaces
     summaries: Summaries
-    corrected: Corrected
+    stocks: Stocks
     guard: SecretGuard
     agent_writes: bool
     activity: Activity
@@ -93,7 +93,7 @@ class Conversation:
             problem = describe(error)
         if listing is None:
             return _Read(place, Stock("", [], b"", None, self.guard), problem)
-        pairings, stock = self.summaries.of(place.key), self.corrected.get(listing)
+        pairings, stock = self.summaries.of(place.key), self.stocks.get(listing)
         if stock is None or stock.source != (data, pairings.stored):
-            stock = self.corrected[listing] = Stock(listing.folder, listing.files, data, pairings, self.guard)
+            stock = self.stocks[listing] = Stock(listing.folder, listing.files, data, pairings, self.guard)
         return _Read(place, stock, problem)

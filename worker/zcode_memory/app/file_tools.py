@@ -45,6 +45,9 @@ class FileTools:
         # In any project, and whatever the rule says: the user may approve a write that we would not.
         ref = self.catalog.locate(path)
         if ref is None:
+            # Only a write that is meant for the project is told why its folder cannot be used.
+            if Path(path).is_relative_to(self.catalog.folder_of(scope.saves_to.key)):
+                self.catalog.memory_dir(scope.saves_to.key)
             return None
         file = self.catalog.read(ref, files.MAX_READ_BYTES)
         earlier = decode(file.data).text if file else ""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.agent.sightings import Sighting
-from zcode_memory.agent.stock import whole_index
 from zcode_memory.app.scope import Label, Scope
 from zcode_memory.errors import CodedError
 from zcode_memory.format.index_load import load_index
@@ -111,7 +110,7 @@ class Recall:
         data = self.catalog.read_index(match.listing.key)
         if not context:
             return not load_index(data).truncated
-        text = whole_index(data)
+        text = load_index(data).whole
         version = version_of(text.encode())
         parts = [each.lines for each in context if each.version == version]
         if not parts or slice(None) in parts:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.app.browsing import Browsing
-from zcode_memory.app.conversation import Conversation, Corrected
+from zcode_memory.app.conversation import Conversation, Stocks
 from zcode_memory.app.linking import Linking
 from zcode_memory.app.locating import Locating
 from zcode_memory.app.reading import Reading
@@ -75,7 +75,7 @@ class Application:
         self.workspaces = Workspaces(self.settings)
         self.roots = Roots(self.settings, self.catalog)
         self.search = LiteralSearch()
-        self.corrected = Corrected()
+        self.stocks = Stocks()
         self.guard = SecretGuard(options.mask_secrets)
         self.progress: tuple[int, int] | None = None
         """Done and total of the running import."""
@@ -165,7 +165,7 @@ class UseCases:
             self._opened(),
             app.workspaces,
             summaries,
-            app.corrected,
+            app.stocks,
             app.guard,
             app.options.agent_writes,
             self._activity(),

@@ -17,9 +17,10 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|(\Z))", re.DOTALL)
 @dataclass(frozen=True, slots=True)
 class LoadedIndex:
     text: str
+    """The part that ZCode loads."""
+    whole: str
     lines: int
     units: int
-    """`lines` and `units` measure the whole index, `text` is the part that fits."""
 
     @property
     def truncated(self) -> bool:
@@ -31,11 +32,11 @@ class LoadedIndex:
 
     @property
     def overflow(self) -> str:
-        """How much is missing, in a sentence."""
+        """By how much, in a sentence."""
         return (
             f"MEMORY.md has {self.lines} lines and {self.units} characters, over the limit of {MAX_LINES} lines and "
             f"{MAX_UNITS} characters: {self.lines - self.loaded_lines} lines "
-            f"({self.units - utf16_length(self.text)} characters) are not loaded."
+            f"({self.units - utf16_length(self.text)} characters) are not loaded by ZCode, and here the context must choose."
         )
 
 
@@ -49,7 +50,7 @@ def load_index(data: bytes) -> LoadedIndex:
     if utf16_length(kept) > MAX_UNITS:
         newline = _first_units(kept, MAX_UNITS + 1).rfind("\n")
         kept = kept[:newline] if newline > 0 else _first_units(kept, MAX_UNITS)
-    return LoadedIndex(kept, _count_lines(text), utf16_length(text))
+    return LoadedIndex(kept, text, _count_lines(text), utf16_length(text))
 
 
 def _count_lines(text: str) -> int:

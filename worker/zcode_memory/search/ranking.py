@@ -105,8 +105,8 @@ class Ranker:
 
     def candidates(self, projects: list[Opened], query: Query, limit: int, waits: bool, job: Job) -> Candidates:
         found, generic, semantic = [], 0.0, bool(projects)
+        weighed = WeighedQuery(query, projects)
         for project in projects:
-            weighed = WeighedQuery(query, project.words, project.statistics)
             ids = project.words.candidates(weighed.strongest, max(limit, _BY_WORDS))
             similar: Similarities | None = None
             if project.files:

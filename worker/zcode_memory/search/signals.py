@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from zcode_memory.search.query import Query
-from zcode_memory.search.word_index import Statistics, Terms, WordIndex
+from zcode_memory.search.word_index import Terms, WordIndex
+from zcode_memory.search.word_indexes import Opened
 
 _QUERY_TERMS = 48
 _CANDIDATE_TERMS = 16
@@ -46,23 +48,26 @@ class Overlap(NamedTuple):
 
 
 class WeighedQuery:
-    """A query in one project, where a word weighs less the more documents have it."""
+    """A query in one scope, where a word weighs less the more documents have it."""
 
-    def __init__(self, query: Query, index: WordIndex, statistics: Statistics) -> None:
+    def __init__(self, query: Query, projects: list[Opened]) -> None:
         general = dict(sorted(query.weights.items(), key=lambda item: -item[1])[: 4 * _QUERY_TERMS])
-        found = index.frequencies(list(general))
+        indexes = [project.words for project in projects]
+        found = _summed(index.frequencies(list(general)) for index in indexes)
         absent = {term: weight for term, weight in general.items() if term not in found}
-        for word, related in _relatives(index, absent).items():
+        for word, related in _relatives(indexes, absent).items():
             for term in related.keys() - general.keys():
                 found[term], general[term] = related[term], _RELATIVE_TRUST * absent[word]
             del absent[word]
         # On one scale for any project, and smoothed, so that "in two of three notes" is not "common".
-        size = statistics.documents + 10
+        documents = sum(project.statistics.documents for project in projects)
+        size = documents + 10
         weights = {term: general[term] * math.log(size / min(count, size), size) for term, count in found.items()}
         self._weights = dict(sorted(weights.items(), key=lambda item: -item[1])[:_QUERY_TERMS])
         self._total = sum(self._weights.values()) + sum(absent.values()) or 1
         self._phrases = [pair for pair in query.phrases if self._weights.keys() >= set(pair)]
-        self._mean_length = statistics.mean_length
+        length = sum(project.statistics.mean_length * project.statistics.documents for project in projects)
+        self._mean_length = length / documents if documents else 1.0
 
     @property
     def strongest(self) -> list[str]:
@@ -92,7 +97,14 @@ class WeighedQuery:
         return Overlap(signals, len(present), passages)
 
 
-def _relatives(index: WordIndex, absent: dict[str, float]) -> dict[str, dict[str, int]]:
+def _summed(frequencies: Iterable[dict[str, int]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for each in frequencies:
+        total.update(each)
+    return dict(total)
+
+
+def _relatives(indexes: list[WordIndex], absent: dict[str, float]) -> dict[str, dict[str, int]]:
     """Terms that shorten or lengthen a rare word that no memory has: postgres and postgresql."""
     words = [
         term for term, weight in absent.items() if weight > 0.6 and len(term) >= _SHORTEST_RELATIVE and term.isalpha()
@@ -101,6 +113,6 @@ def _relatives(index: WordIndex, absent: dict[str, float]) -> dict[str, dict[str
     for word in words[:_CANDIDATE_TERMS]:
         # A short start of a long word is usually another word.
         starts = [word[:end] for end in range(max(_SHORTEST_RELATIVE, len(word) // 2), len(word))]
-        if related := index.frequencies(starts) | index.longer_forms(word, 3):
+        if related := _summed(index.frequencies(starts) | index.longer_forms(word, 3) for index in indexes):
             found[word] = related
     return found

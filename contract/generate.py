@@ -36,13 +36,15 @@ def modules() -> dict[Path, str]:
             DataModelType.DataclassesDataclass,
             capitalise_enum_members=True,
         ),
-        PACKAGE / "api" / "params.py": _module(
-            "What each method and tool is given.",
-            {name: _with_defaults(_linked(schema)) for name, schema in params.items()},
-            DataModelType.MsgspecStruct,
-            apply_default_values_for_required_fields=True,
-            extra_template_data=defaultdict(dict, {"#all#": {"base_class_kwargs": _STRUCT_OPTIONS}}),
-            keyword_only=True,
+        PACKAGE / "api" / "params.py": _with_result_types(
+            _module(
+                "What each method and tool is given.",
+                {name: _with_defaults(_linked(schema)) for name, schema in params.items()},
+                DataModelType.MsgspecStruct,
+                apply_default_values_for_required_fields=True,
+                extra_template_data=defaultdict(dict, {"#all#": {"base_class_kwargs": _STRUCT_OPTIONS}}),
+                keyword_only=True,
+            )
         ),
         PACKAGE / "api" / "results.py": _module(
             "What each method answers.",
@@ -50,23 +52,21 @@ def modules() -> dict[Path, str]:
             DataModelType.TypingTypedDict,
             enum_field_as_literal=LiteralType.All,
         ),
-        PACKAGE / "api" / "caller.py": _formatted(_caller()),
     }
 
 
-def _caller() -> str:
-    lines = [
-        _header("Which result goes with which params."),
-        "from typing import Protocol, overload",
-        "from zcode_memory.api import params, results",
-        "class Caller(Protocol):",
-    ]
+def _with_result_types(module: str) -> str:
+    """Each method's params say which result goes with them."""
+    imports = "from typing import TYPE_CHECKING\nfrom zcode_memory.api.call import Call\n"
+    # Ruff does not see a name that is used in a quoted type argument.
+    for_checkers = "if TYPE_CHECKING:\n    from zcode_memory.api import results  # noqa: F401\n"
+    module = module.replace("\nclass ", f"\n{imports}{for_checkers}class ", 1)
     for name, method in _CONTRACT["methods"].items():
         options = method["result"].get("oneOf", [method["result"]])
         names = [option.get("$ref", f"{_class_name(name)}Result").rpartition("/")[2] for option in options]
         result = " | ".join(f"results.{option}" for option in names)
-        lines += ["    @overload", f"    def __call__(self, given: params.{_class_name(name)}Params) -> {result}: ..."]
-    return "\n".join(lines)
+        module = re.sub(rf"(class {_class_name(name)}Params\(\s*)Struct", rf'\1Call["{result}"]', module)
+    return _formatted(module)
 
 
 def _header(summary: str) -> str:

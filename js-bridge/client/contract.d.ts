@@ -67,6 +67,20 @@ export type Action = "save" | "write" | "delete" | "restore" | "tool" | "fix" | 
  */
 export type Actor = "agent" | "user" | "import" | "repair";
 /**
+ * `asked` is a side call to the model.
+ *
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "EventKind".
+ */
+export type EventKind = "recalled" | "hinted" | "saved" | "changed" | "forgotten" | "asked";
+/**
+ * `prompt` is automatic recall.
+ *
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Via".
+ */
+export type Via = "prompt" | "agent" | "user" | "learning" | "tidy" | "undo";
+/**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "FindingKind".
  */
@@ -143,7 +157,17 @@ export type Platform = "posix" | "win32";
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "Tool".
  */
-export type Tool = "memory_search" | "memory_save" | "memory_forget";
+export type Tool = "memory_search" | "memory_save" | "memory_edit" | "memory_forget";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Role".
+ */
+export type Role = "user" | "assistant";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Refusal".
+ */
+export type Refusal = "invalid" | "quote" | "secret" | "twin" | "version" | "undone" | "too-many";
 
 export interface Methods {
   status: {
@@ -599,6 +623,230 @@ export interface Methods {
       expectedRoot?: string;
     };
     result: Saved;
+  };
+  editMemory: {
+    params: {
+      /**
+       * Project key, or `global`. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+      /**
+       * `.md` is added to a bare name.
+       */
+      name: string;
+      /**
+       * It must stand in the body exactly once. Without it, `newText` is added at the end.
+       */
+      oldText?: string;
+      newText?: string;
+      description?: string;
+      type?: MemoryType;
+      /**
+       * The `version` last read.
+       */
+      expectedVersion?: string;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
+    };
+    result: Saved;
+  };
+  renameMemory: {
+    params: {
+      /**
+       * Project key, or `global`. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+      /**
+       * `.md` is added to a bare name.
+       */
+      name: string;
+      /**
+       * `.md` is added to a bare name.
+       */
+      newName: string;
+      /**
+       * The `version` last read.
+       */
+      expectedVersion?: string;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
+    };
+    result: {
+      key: string;
+      /**
+       * The new one.
+       */
+      name: string;
+      version: string;
+      /**
+       * The memories whose links were changed.
+       */
+      relinked: MemoryRef[];
+      /**
+       * Give it to `undoChanges`.
+       */
+      changeId: string;
+    };
+  };
+  tidy: {
+    params: {
+      /**
+       * Project key, or `global`. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+    };
+    result: {
+      twins: {
+        /**
+         * Two.
+         */
+        memories: MemoryRef[];
+        /**
+         * Their names differ only in spelling; otherwise their texts are alike.
+         */
+        sameName: boolean;
+      }[];
+      deadLinks: {
+        key: string;
+        name: string;
+        line: number;
+        target: string;
+      }[];
+      unused: {
+        key: string;
+        name: string;
+        ageDays: number;
+      }[];
+    };
+  };
+  applyTidy: {
+    params: {
+      /**
+       * @minItems 1
+       * @maxItems 100
+       */
+      rewrites: [Rewrite, ...Rewrite[]];
+      /**
+       * The conversation's id, for the log.
+       */
+      conversation?: string;
+      /**
+       * The `memoryRoot` that the caller saw.
+       */
+      expectedRoot?: string;
+    };
+    result: {
+      change: Change | null;
+    };
+  };
+  log: {
+    params: {
+      /**
+       * Project key, or `global`. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+      /**
+       * `.md` is added to a bare name.
+       */
+      name?: string;
+      conversation?: string;
+      /**
+       * @maxItems 1000
+       */
+      changeIds?: string[];
+      limit?: number;
+    };
+    result: {
+      events: Event[];
+    };
+  };
+  stats: {
+    params: {
+      /**
+       * Project key, or `global`. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+    };
+    result: {
+      /**
+       * Of the message that would open a conversation now.
+       */
+      contextCharacters: number;
+      /**
+       * Of the tools' definitions.
+       */
+      toolCharacters: number;
+      /**
+       * The mean over `conversations`.
+       */
+      recallCharacters: number;
+      /**
+       * Those in the log that recalled anything.
+       */
+      conversations: number;
+      sideCalls: number;
+      usage: Usage1;
+      /**
+       * The most recalled first.
+       */
+      memories: {
+        key: string;
+        name: string;
+        sizeBytes: number;
+        recalls: number;
+        lastRecalledMs: number | null;
+      }[];
+    };
+  };
+  undoChanges: {
+    params: {
+      /**
+       * @minItems 1
+       * @maxItems 1000
+       */
+      changeIds: [string, ...string[]];
+    };
+    result: {
+      undone: MemoryRef[];
+      /**
+       * They have changed since.
+       */
+      leftAlone: MemoryRef[];
+    };
+  };
+  learningStatus: {
+    params: {};
+    result: LearningStatus;
+  };
+  setLearning: {
+    params: {
+      enabled: boolean;
+    };
+    result: LearningStatus;
   };
   doctor: {
     params: {
@@ -1132,6 +1380,14 @@ export interface Saved {
   name: string;
   version: string;
   outdatedEntry?: OutdatedEntry;
+  /**
+   * From `saveMemory`: other memories that resemble a new one.
+   */
+  similar?: {
+    key: string;
+    name: string;
+    description: string;
+  }[];
 }
 /**
  * An index entry in someone's own words, written for an earlier description. `settleEntry` answers it; until then the model is given the description.
@@ -1163,6 +1419,92 @@ export interface Revision {
    * Who replaced it; null where older history does not say.
    */
   by: Actor | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Rewrite".
+ */
+export interface Rewrite {
+  key: string;
+  name: string;
+  /**
+   * The version that the diff was made from.
+   */
+  expectedVersion: string;
+  /**
+   * The whole new text; null deletes the memory.
+   */
+  content: string | null;
+}
+/**
+ * All that one call wrote.
+ *
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Change".
+ */
+export interface Change {
+  /**
+   * Give it to `undoChanges`.
+   */
+  changeId: string;
+  memories: ChangedMemory[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ChangedMemory".
+ */
+export interface ChangedMemory {
+  key: string;
+  name: string;
+  kind: EventKind;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Event".
+ */
+export interface Event {
+  atMs: number;
+  key: string;
+  name?: string;
+  kind: EventKind;
+  via: Via;
+  conversation?: string;
+  changeId?: string;
+  undone?: boolean;
+  /**
+   * What the model was given.
+   */
+  characters?: number;
+  usage?: Usage;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Usage".
+ */
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+}
+/**
+ * Of all `sideCalls`.
+ */
+export interface Usage1 {
+  inputTokens: number;
+  outputTokens: number;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "LearningStatus".
+ */
+export interface LearningStatus {
+  /**
+   * In dsh's web UI.
+   */
+  enabled: boolean;
+  /**
+   * dsh's config fixes it.
+   */
+  pinned: boolean;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1612,4 +1954,59 @@ export interface Offer {
   name: string;
   version: string;
   description: string;
+}
+/**
+ * A question for the conversation's own model, with no tools.
+ *
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "SideCall".
+ */
+export interface SideCall {
+  system: string;
+  prompt: string;
+  maxTokens: number;
+  /**
+   * Give it back with the reply.
+   */
+  ticket: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Spoken".
+ */
+export interface Spoken {
+  /**
+   * Rises through the conversation.
+   */
+  seq: number;
+  role: Role;
+  text: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "RecalledMemory".
+ */
+export interface RecalledMemory {
+  key: string;
+  name: string;
+  description: string;
+  /**
+   * The model was given only this line.
+   */
+  hint: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TidyProposal".
+ */
+export interface TidyProposal {
+  /**
+   * The model's own words.
+   */
+  reason: string;
+  rewrites: Rewrite[];
+  /**
+   * Unified, one for each of `rewrites`.
+   */
+  diffs: string[];
 }

@@ -1,7 +1,5 @@
 /** Registers the contract's tools. The worker checks their arguments and writes their replies. */
 
-import { TurnRecords } from "./turn-records.js";
-
 const NOT_SHOWN =
   "\nThe chat could not show the button. The user can move it in Settings, or with `zcode-memory promote`.";
 
@@ -9,9 +7,9 @@ const NOT_SHOWN =
  * @param {import("./dsh.js").Context} ctx
  * @param {import("./dsh.js").Contract} contract
  * @param {import("./turn-calls.js").TurnCalls} turns
+ * @param {import("./turn-records.js").TurnRecords} records
  */
-export function registerTools(ctx, contract, turns) {
-  const records = new TurnRecords(ctx);
+export function registerTools(ctx, contract, turns, records) {
   for (const [tool, { description, parameters }] of Object.entries(contract.tools)) {
     ctx.tools.register({
       name: tool,
@@ -25,10 +23,17 @@ export function registerTools(ctx, contract, turns) {
         if (!agent) throw new Error("The memory tools work only inside a conversation.");
         const { session } = agent;
         const readOnly = ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only";
-        const params = { workspace: session.header.cwd, tool, arguments: args ?? {}, readOnly };
+        const params = {
+          workspace: session.header.cwd,
+          conversation: session.id,
+          tool,
+          arguments: args ?? {},
+          readOnly,
+        };
         const reply = await turns.call(session.id, "runTool", params, { signal });
         if (reply.ok) {
-          const { text, offer } = reply.value;
+          const { text, offer, change } = reply.value;
+          if (change) await records.add(session, "change", change);
           // A record, since a tool called from code under the `ptc` preset has no result of its own in the chat.
           return !offer || (await records.add(session, "offer", offer)) ? text : text + NOT_SHOWN;
         }

@@ -24,16 +24,27 @@ export interface Message {
   id: string;
   role: string;
   content: TextBlock[];
-  source?: { kind: string; shown?: string[] };
+  source?: { kind: string; shown?: string[]; memories?: object[] };
 }
 export interface Session {
   id: string;
+  seq: number;
+  requestHeader(): { config: Route } | undefined;
   header: { cwd: string; origin?: string; parentSession?: string };
   surface: { nodes: Iterable<number> };
-  eventAt(seq: number): { type: string; data: Message } | undefined;
+  eventAt(seq: number): { type: string; data: Message & { message?: Message } } | undefined;
   append(type: "user/message", message: Message, options: { surfaceOp: "append" }): unknown;
 }
+export interface Route {
+  provider: string;
+  model: string;
+}
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+}
 export interface Agent {
+  options: Route;
   session: Session;
 }
 export interface Decision {
@@ -55,7 +66,7 @@ export interface ToolResult {
   kind?: string;
   isError?: boolean;
   content?: TextBlock[];
-  value?: { path?: unknown; after?: unknown };
+  value?: { path?: unknown; before?: unknown; after?: unknown };
 }
 
 export interface Policy {
@@ -90,10 +101,12 @@ export interface Context {
       name: string;
       description: string;
       input: { hint: string };
-      handler(call: { rawInput?: string; agent: Agent }): Promise<{ kind: string; text: string }>;
+      handler(call: { rawInput?: string; agent: Agent; signal?: AbortSignal }): Promise<{ kind: string; text: string }>;
     }): unknown;
   };
   get(name: "profileContext"): { home: string; name: string } | undefined;
+  get(name: "llm"): { stream(call: object): AsyncIterable<Json> };
+  get(name: "clientModules"): object | undefined;
   get(name: "launchEnvironment"): LaunchEnvironment;
   get(name: "sandboxPolicy"): { resolve(request: { session: Session }): Policy } | undefined;
   provide(name: string, service: object): unknown;
@@ -109,8 +122,15 @@ export interface Context {
     hook: (step: PreStep, next: () => Promise<Recovery>) => Promise<Recovery>,
     options: { prepend: boolean },
   ): unknown;
+  on(
+    event: "agent/turn-stopping",
+    hook: (stop: { agent: Agent; turn: number; signal: AbortSignal }) => Promise<void>,
+  ): unknown;
   on(event: "session/created", hook: (session: Session) => void): unknown;
-  on(event: "session/event", hook: (session: Session, event: { type: string; data: Json }) => void): unknown;
+  on(
+    event: "session/event",
+    hook: (session: Session, event: { type: string; seq: number; data: Json }) => void,
+  ): unknown;
   on(
     event: "tools/post-execute",
     hook: (execution: Execution, result: ToolResult, next: () => Promise<ToolResult>) => Promise<ToolResult>,

@@ -7,8 +7,9 @@ const REFUSALS = ["write/secret", "io/failed", "store/busy"];
 /**
  * @param {import("./dsh.js").Context} ctx
  * @param {import("./turn-calls.js").TurnCalls} turns
+ * @param {import("./turn-records.js").TurnRecords} records
  */
-export function hookFileTools(ctx, turns) {
+export function hookFileTools(ctx, turns, records) {
   const fs = ctx.fs[Symbol.for("cordis.original")] ?? ctx.fs;
 
   /**
@@ -59,11 +60,17 @@ export function hookFileTools(ctx, turns) {
 
   ctx.on("tools/post-execute", async ({ agent, signal }, result, next) => {
     const decision = await next();
-    const { path, after } = result.value ?? {};
+    const { path, before, after } = result.value ?? {};
     const wrote = !result.isError && after !== undefined && typeof path === "string" && MAYBE_MEMORY.test(path);
     if (!agent || !wrote || decision.kind !== "accept" || "value" in decision) return decision;
-    const params = { workspace: agent.session.header.cwd, path };
+    const params = {
+      workspace: agent.session.header.cwd,
+      conversation: agent.session.id,
+      path,
+      created: before === null,
+    };
     const reply = await turns.call(agent.session.id, "reviewWrite", params, { signal });
+    if (reply.ok && reply.value?.change) await records.add(agent.session, "change", reply.value.change);
     if (!reply.ok || !reply.value?.text) return decision;
     const content = [...(decision.content ?? result.content ?? []), { type: "text", text: `\n${reply.value.text}` }];
     return { ...decision, content };

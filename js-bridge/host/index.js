@@ -2,11 +2,14 @@
 
 import { readFileSync } from "node:fs";
 import { registerTools } from "./agent-tools.js";
+import { registerCommand } from "./command.js";
 import { workerEnvironment } from "./environment.js";
 import { hookFileTools } from "./file-tools.js";
 import { injectMemory } from "./inject.js";
+import { learnAfterTurns } from "./learn.js";
 import { mountRemote } from "./remote.js";
 import { TurnCalls } from "./turn-calls.js";
+import { TurnRecords } from "./turn-records.js";
 import { WorkerClient } from "./worker-client.js";
 
 export const name = "zcode-memory";
@@ -16,6 +19,7 @@ const DEFAULTS = {
   memoryRoot: "",
   memoryWriteAllow: true,
   autoRecall: true,
+  autoLearn: true,
   shareWorktrees: true,
   shareSubfolders: true,
   contextCharacters: 25_000,
@@ -33,6 +37,7 @@ export function apply(ctx, given) {
   /** @type {import("./dsh.js").Contract} */
   const contract = readBundled("contract.json");
   const profile = ctx.get("profileContext");
+  const learnIsSet = (given?.autoLearn ?? undefined) !== undefined;
   const worker = new WorkerClient({
     // Read at each start, so that `zcode-memory install` cures a missing Python while dsh runs.
     python() {
@@ -48,6 +53,7 @@ export function apply(ctx, given) {
       ...(config.shareWorktrees ? [] : ["--no-share-worktrees"]),
       ...(config.shareSubfolders ? [] : ["--no-share-subfolders"]),
       `--context-characters=${config.contextCharacters}`,
+      ...(learnIsSet ? [config.autoLearn ? "--auto-learn" : "--no-auto-learn"] : []),
       ...(config.maskSecrets ? [] : ["--no-mask-secrets"]),
     ],
   });
@@ -58,11 +64,13 @@ export function apply(ctx, given) {
 
   const turns = new TurnCalls(worker, (message) => ctx.logger.warn("%s", message));
   injectMemory(ctx, turns, config.autoRecall, (workspace) => worker.call("warmUp", { workspace }));
+  const records = new TurnRecords(ctx);
+  learnAfterTurns(ctx, worker, turns, records, learnIsSet && config.autoLearn);
   // Each part waits for its own services, so a profile without one of them keeps the rest.
   ctx.inject(["typert"], (scope) => mountRemote(scope, contract, worker));
-  ctx.inject(["fs"], (scope) => hookFileTools(scope, turns));
-  ctx.inject(["tools"], (scope) => registerTools(scope, contract, turns));
-  ctx.inject(["commands"], (scope) => registerCommand(scope, worker));
+  ctx.inject(["fs"], (scope) => hookFileTools(scope, turns, records));
+  ctx.inject(["tools"], (scope) => registerTools(scope, contract, turns, records));
+  ctx.inject(["commands"], (scope) => registerCommand(scope, worker, records));
 }
 
 /**
@@ -75,22 +83,6 @@ function readConfig(given) {
   const wrong = Object.entries(DEFAULTS).find(([key, fallback]) => typeof config[key] !== typeof fallback);
   const mistake = wrong && `in dsh's config for zcode-memory, ${wrong[0]} must be a ${typeof wrong[1]}`;
   return { config: /** @type {typeof DEFAULTS} */ (config), mistake };
-}
-
-/**
- * @param {import("./dsh.js").Context} ctx
- * @param {WorkerClient} worker
- */
-function registerCommand(ctx, worker) {
-  ctx.commands.register({
-    name: "memory",
-    description: "Show or search this project's memory",
-    input: { hint: "words to search for" },
-    async handler({ rawInput, agent }) {
-      const reply = await worker.call("runCommand", { workspace: agent.session.header.cwd, input: rawInput ?? "" });
-      return reply.ok ? { kind: "success", text: reply.value.text } : { kind: "error", text: reply.error.message };
-    },
-  });
 }
 
 /** @param {string} file One that the installer puts beside `host/`. */

@@ -40,6 +40,7 @@ export function injectMemory(ctx, turns, autoRecall, warmUp) {
       const shown = visible.flatMap((source) => ([CONTEXT, RECALL].includes(source.kind) && source.shown) || []);
       const params = {
         workspace,
+        conversation: session.id,
         prompt,
         previous: previousPrompt(session, prompt),
         visible: shown,
@@ -47,7 +48,9 @@ export function injectMemory(ctx, turns, autoRecall, warmUp) {
       };
       const reply = await turns.call(session.id, "recallForPrompt", params, { signal, timeoutMs: RECALL_MS });
       if (reply.ok && reply.value.text)
-        added.push(message(reply.value.text, { kind: RECALL, shown: reply.value.shown }));
+        added.push(
+          message(reply.value.text, { kind: RECALL, shown: reply.value.shown, memories: reply.value.memories ?? [] }),
+        );
     }
     return added;
   }

@@ -20,10 +20,11 @@ export class TurnRecords {
    * @param {import("./dsh.js").Session} session
    * @param {string} kind
    * @param {object} value
+   * @param {number | null} [turn] One that has ended, or null for none. Default: the running one.
    */
-  async add(session, kind, value) {
+  async add(session, kind, value, turn) {
     try {
-      const shown = this.#inFront(session.id);
+      const shown = turn === undefined ? this.#inFront(session.id) : { session, turn };
       if (!shown) throw new Error("the session has had no turn");
       // An event type of our own would keep the session from resuming. dsh calls this API experimental, so it is
       // imported late: without it, only the row is lost.

@@ -18,9 +18,10 @@ def test_every_browser_method_answers_with_one_envelope_and_its_own_codes_and_no
             with pytest.raises(urllib.error.HTTPError, match="404"):
                 web.call(method)
             continue
-        for outcome in (outcome for outcome in outcomes(method) if outcome != "root/pinned"):
+        for outcome in (outcome for outcome in outcomes(method) if not outcome.endswith("/pinned")):
             for path in (site.root, site.top / ".zcode", site.home / "dsh-zcode-memory" / "history"):
                 shutil.rmtree(path, ignore_errors=True)
+            (site.home / "dsh-zcode-memory" / "links.json").unlink(missing_ok=True)
             web.call("setRoot", memoryRoot="")
             make_store(site.top, site.root)
             examples = Examples(site.top, site.root, web.call)

@@ -55,6 +55,7 @@ class ErrorCode(StrEnum):
     REQUEST_CANCELLED = "request/cancelled"
     INTERNAL = "internal"
     SETTINGS_INVALID = "settings/invalid"
+    SETTINGS_PINNED = "settings/pinned"
     ROOT_INVALID = "root/invalid"
     IO_FAILED = "io/failed"
     STORE_BUSY = "store/busy"
@@ -74,8 +75,10 @@ class ErrorCode(StrEnum):
     FILE_TOO_LARGE = "file/too-large"
     FILE_CHANGED = "file/changed"
     FILE_EXISTS = "file/exists"
+    FILE_NO_MATCH = "file/no-match"
     WRITE_REFUSED = "write/refused"
     REVISION_NOT_FOUND = "revision/not-found"
+    CHANGE_NOT_FOUND = "change/not-found"
     IMPORT_RELATIVE = "import/relative"
     IMPORT_UNREADABLE = "import/unreadable"
     IMPORT_NOTHING_TO_IMPORT = "import/nothing-to-import"
@@ -95,6 +98,15 @@ class ErrorCode(StrEnum):
     ROOT_CHANGED = "root/changed"
     WRITE_SECRET = "write/secret"
     IMPORT_BLOCKED = "import/blocked"
+
+
+class EventKind(StrEnum):
+    RECALLED = "recalled"
+    HINTED = "hinted"
+    SAVED = "saved"
+    CHANGED = "changed"
+    FORGOTTEN = "forgotten"
+    ASKED = "asked"
 
 
 class FindingKind(StrEnum):
@@ -160,6 +172,21 @@ class ReferenceKind(StrEnum):
     ZCODE_ENV = "zcode-env"
 
 
+class Refusal(StrEnum):
+    INVALID = "invalid"
+    QUOTE = "quote"
+    SECRET = "secret"
+    TWIN = "twin"
+    VERSION = "version"
+    UNDONE = "undone"
+    TOO_MANY = "too-many"
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+
+
 class RootSource(StrEnum):
     CONFIG = "config"
     SETTINGS = "settings"
@@ -169,4 +196,14 @@ class RootSource(StrEnum):
 class Tool(StrEnum):
     MEMORY_SEARCH = "memory_search"
     MEMORY_SAVE = "memory_save"
+    MEMORY_EDIT = "memory_edit"
     MEMORY_FORGET = "memory_forget"
+
+
+class Via(StrEnum):
+    PROMPT = "prompt"
+    AGENT = "agent"
+    USER = "user"
+    LEARNING = "learning"
+    TIDY = "tidy"
+    UNDO = "undo"

@@ -2,7 +2,8 @@
 
 import re
 
-_MARKER = re.compile(r"<(?=\s*+/?\s*+(?:project-memory|memory-index|recalled-memories|stored-memory))", re.IGNORECASE)
+_TAGS = "project-memory|memory-index|recalled-memories|stored-memory|user-message|assistant-reply"
+_MARKER = re.compile(rf"<(?=\s*+/?\s*+(?:{_TAGS}))", re.IGNORECASE)
 _DAY_MS = 86_400_000
 
 

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-from zcode_memory.enums import Choice, MemoryType, Platform, Tool
+from zcode_memory.api.call import Call
+from zcode_memory.enums import Choice, MemoryType, Platform, Role, Tool
+
+if TYPE_CHECKING:
+    from zcode_memory.api import results  # noqa: F401
 
 
-class ContextParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ContextParams(Call["results.ContextResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
 
 
-class DeleteMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class DeleteMemoryParams(Call["results.DeleteMemoryResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     key: str | None = None
     workspace: str | None = None
@@ -23,7 +27,7 @@ class DeleteMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=Tru
     expected_root: str | None = None
 
 
-class DoctorParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class DoctorParams(Call["results.DoctorResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
     fix: bool = False
@@ -31,56 +35,89 @@ class DoctorParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     expected_root: str | None = None
 
 
-class HistoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class EditMemoryParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+    name: str
+    key: str | None = None
+    workspace: str | None = None
+    old_text: str | None = None
+    new_text: str | None = None
+    description: str | None = None
+    type: MemoryType | None = None
+    expected_version: str | None = None
+    expected_root: str | None = None
+
+
+class HistoryParams(Call["results.HistoryResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
     name: str | None = None
 
 
-class ImportDiffParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ImportDiffParams(Call["results.ImportDiffResult"], rename="camel", omit_defaults=True, kw_only=True):
     plan_id: str
     key: str
     name: str
 
 
-class ImportProgressParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ImportProgressParams(Call["results.ImportProgressResult"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
-class ImportZcodeScanParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ImportZcodeScanParams(Call["results.Plan"], rename="camel", omit_defaults=True, kw_only=True):
     source_root: str | None = None
 
 
-class InstallModelParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class InstallModelParams(Call["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
-class LinkProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class LearningStatusParams(Call["results.LearningStatus"], rename="camel", omit_defaults=True, kw_only=True):
+    pass
+
+
+class LinkProjectParams(Call["results.Link"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     key: str | None = None
     folder: str | None = None
 
 
-class ListFilesParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ListFilesParams(Call["results.ListFilesResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
     details: bool = False
 
 
-class ListFoldersParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ListFoldersParams(Call["results.ListFoldersResult"], rename="camel", omit_defaults=True, kw_only=True):
     path: str
 
 
-class ListImportsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ListImportsParams(Call["results.ListImportsResult"], rename="camel", omit_defaults=True, kw_only=True):
     all: bool = False
 
 
-class ListLinksParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ListLinksParams(Call["results.ListLinksResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspaces: list[str] | None = None
 
 
-class ListProjectsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ListProjectsParams(Call["results.ListProjectsResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspaces: list[str] | None = None
+
+
+class LogParams(Call["results.LogResult"], rename="camel", omit_defaults=True, kw_only=True):
+    key: str | None = None
+    workspace: str | None = None
+    name: str | None = None
+    conversation: str | None = None
+    change_ids: list[str] | None = None
+    limit: int = 100
+
+
+class MemoryEditArguments(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    name: str
+    old_text: str | None = None
+    new_text: str | None = None
+    description: str | None = None
+    new_name: str | None = None
 
 
 class MemoryForgetArguments(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -104,11 +141,12 @@ class MemorySaveArguments(Struct, rename="camel", omit_defaults=True, kw_only=Tr
 
 
 class MemorySearchArguments(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    query: str
+    query: str | None = None
     limit: int | None = None
+    type: MemoryType | None = None
 
 
-class ModelStatusParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ModelStatusParams(Call["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
@@ -117,7 +155,11 @@ class Placement(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
 
 
-class PrepareWriteParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class PrepareTidyParams(Call["results.PrepareTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str
+
+
+class PrepareWriteParams(Call["results.PrepareWriteResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     path: str
     content: str | None = None
@@ -125,13 +167,13 @@ class PrepareWriteParams(Struct, rename="camel", omit_defaults=True, kw_only=Tru
     new_string: str | None = None
 
 
-class ProjectKeyParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ProjectKeyParams(Call["results.ProjectKeyResult"], rename="camel", omit_defaults=True, kw_only=True):
     path: str
     identity: str | None = None
     platform: Platform | None = None
 
 
-class PromoteMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class PromoteMemoryParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     key: str | None = None
     workspace: str | None = None
@@ -140,28 +182,29 @@ class PromoteMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=Tr
     expected_root: str | None = None
 
 
-class ReadFileParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ReadFileParams(Call["results.ReadFileResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     key: str | None = None
     workspace: str | None = None
     render: bool = False
 
 
-class ReadRevisionParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ReadRevisionParams(Call["results.ReadRevisionResult"], rename="camel", omit_defaults=True, kw_only=True):
     revision: str
     key: str | None = None
     workspace: str | None = None
 
 
-class RecallForPromptParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class RecallForPromptParams(Call["results.RecallForPromptResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     prompt: str
     visible: list[str] | None = None
     previous: str | None = None
     subagent: bool = False
+    conversation: str | None = None
 
 
-class RecallParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class RecallParams(Call["results.RecallResult"], rename="camel", omit_defaults=True, kw_only=True):
     query: str
     key: str | None = None
     workspace: str | None = None
@@ -171,15 +214,24 @@ class RecallParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     wait: bool = False
 
 
-class RemoveModelParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class RemoveModelParams(Call["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
-class RemoveSecretsParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class RemoveSecretsParams(Call["results.RemoveSecretsResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     expected_version: str | None
     key: str | None = None
     workspace: str | None = None
+    expected_root: str | None = None
+
+
+class RenameMemoryParams(Call["results.RenameMemoryResult"], rename="camel", omit_defaults=True, kw_only=True):
+    name: str
+    new_name: str
+    key: str | None = None
+    workspace: str | None = None
+    expected_version: str | None = None
     expected_root: str | None = None
 
 
@@ -189,7 +241,7 @@ class Resolution(Struct, rename="camel", omit_defaults=True, kw_only=True):
     choice: Choice
 
 
-class RestoreParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class RestoreParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     revision: str
     key: str | None = None
     workspace: str | None = None
@@ -197,24 +249,34 @@ class RestoreParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     expected_root: str | None = None
 
 
-class ReviewWriteParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ReviewWriteParams(Call["results.ReviewWriteResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     path: str
+    conversation: str | None = None
+    created: bool = False
 
 
-class RunCommandParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class Rewrite(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    key: str
+    name: str
+    expected_version: str
+    content: str | None
+
+
+class RunCommandParams(Call["results.RunCommandResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     input: str
 
 
-class RunToolParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class RunToolParams(Call["results.RunToolResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     tool: Tool
     arguments: Any
     read_only: bool = False
+    conversation: str | None = None
 
 
-class SaveMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class SaveMemoryParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     description: str
     body: str
@@ -226,24 +288,28 @@ class SaveMemoryParams(Struct, rename="camel", omit_defaults=True, kw_only=True)
     keywords: list[str] | None = None
 
 
-class SearchAllParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class SearchAllParams(Call["results.SearchAllResult"], rename="camel", omit_defaults=True, kw_only=True):
     query: str
     limit: int = 100
     details: bool = False
 
 
-class SearchFilesParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class SearchFilesParams(Call["results.SearchFilesResult"], rename="camel", omit_defaults=True, kw_only=True):
     query: str
     key: str | None = None
     workspace: str | None = None
     details: bool = False
 
 
-class SetRootParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class SetLearningParams(Call["results.LearningStatus"], rename="camel", omit_defaults=True, kw_only=True):
+    enabled: bool
+
+
+class SetRootParams(Call["results.Status"], rename="camel", omit_defaults=True, kw_only=True):
     memory_root: str
 
 
-class SettleEntryParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class SettleEntryParams(Call["results.SettleEntryResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     entry: str
     keep: bool
@@ -252,23 +318,48 @@ class SettleEntryParams(Struct, rename="camel", omit_defaults=True, kw_only=True
     expected_root: str | None = None
 
 
-class StatusParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    pass
+class Spoken(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    seq: int
+    role: Role
+    text: str
 
 
-class UndoImportParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    import_id: str
-
-
-class UnlinkProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
-    workspace: str
-
-
-class WarmUpParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class StatsParams(Call["results.StatsResult"], rename="camel", omit_defaults=True, kw_only=True):
+    key: str | None = None
     workspace: str | None = None
 
 
-class WriteFileParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class StatusParams(Call["results.Status"], rename="camel", omit_defaults=True, kw_only=True):
+    pass
+
+
+class TidyParams(Call["results.TidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+    key: str | None = None
+    workspace: str | None = None
+
+
+class UndoChangesParams(Call["results.UndoChangesResult"], rename="camel", omit_defaults=True, kw_only=True):
+    change_ids: Annotated[list[str], Meta(min_length=1)]
+
+
+class UndoImportParams(Call["results.UndoImportResult"], rename="camel", omit_defaults=True, kw_only=True):
+    import_id: str
+
+
+class UnlinkProjectParams(Call["results.UnlinkProjectResult"], rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str
+
+
+class Usage(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    input_tokens: int
+    output_tokens: int
+
+
+class WarmUpParams(Call["results.WarmUpResult"], rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str | None = None
+
+
+class WriteFileParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     content: str
     expected_version: str | None
@@ -277,14 +368,32 @@ class WriteFileParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
     expected_root: str | None = None
 
 
-class AdoptZcodeStoreParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class AdoptZcodeStoreParams(
+    Call["results.Plan | results.ShareReport"], rename="camel", omit_defaults=True, kw_only=True
+):
     store_root: str | None = None
     dry_run: bool = False
     plan_id: str | None = None
     resolutions: list[Resolution] | None = None
 
 
-class AttachProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ApplyLearningParams(Call["results.ApplyLearningResult"], rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str
+    conversation: str
+    ticket: str
+    reply: str | None = None
+    usage: Usage | None = None
+
+
+class ApplyTidyParams(Call["results.ApplyTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+    rewrites: Annotated[list[Rewrite], Meta(min_length=1)]
+    conversation: str | None = None
+    expected_root: str | None = None
+
+
+class AttachProjectParams(
+    Call["results.Plan | results.AttachReport"], rename="camel", omit_defaults=True, kw_only=True
+):
     key: str
     workspace: str
     dry_run: bool = False
@@ -292,7 +401,7 @@ class AttachProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=Tr
     resolutions: list[Resolution] | None = None
 
 
-class ImportClaudeParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ImportClaudeParams(Call["results.Plan | results.ClaudeReport"], rename="camel", omit_defaults=True, kw_only=True):
     config_dir: str | None = None
     workspaces: list[str] | None = None
     placements: list[Placement] | None = None
@@ -301,7 +410,7 @@ class ImportClaudeParams(Struct, rename="camel", omit_defaults=True, kw_only=Tru
     resolutions: list[Resolution] | None = None
 
 
-class ImportProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ImportProjectParams(Call["results.Plan | results.Report"], rename="camel", omit_defaults=True, kw_only=True):
     source_dir: str
     workspace: str
     dry_run: bool = False
@@ -309,7 +418,24 @@ class ImportProjectParams(Struct, rename="camel", omit_defaults=True, kw_only=Tr
     resolutions: list[Resolution] | None = None
 
 
-class ImportZcodeExecuteParams(Struct, rename="camel", omit_defaults=True, kw_only=True):
+class ImportZcodeExecuteParams(Call["results.Report"], rename="camel", omit_defaults=True, kw_only=True):
     source_root: str | None = None
     plan_id: str | None = None
     resolutions: list[Resolution] | None = None
+
+
+class PrepareLearningParams(Call["results.PrepareLearningResult"], rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str
+    conversation: str
+    messages: list[Spoken]
+    since: int = 0
+    read_only: bool = False
+    interactive: bool = False
+
+
+class ProposeTidyParams(Call["results.ProposeTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+    workspace: str
+    ticket: str
+    reply: str
+    conversation: str | None = None
+    usage: Usage | None = None

@@ -11,14 +11,29 @@ from zcode_memory.enums import (
     Choice,
     ConflictReason,
     Difference,
+    EventKind,
     FindingKind,
     LeftOutReason,
     MemoryType,
     ModelState,
     PlanAction,
     ReferenceKind,
+    Refusal,
+    Role,
     RootSource,
+    Via,
 )
+
+
+class ApplyLearningResultRefusedItem(TypedDict):
+    name: str
+    reason: Refusal
+
+
+class ChangedMemory(TypedDict):
+    key: str
+    name: str
+    kind: EventKind
 
 
 class Conflict(TypedDict):
@@ -112,6 +127,11 @@ class KeyedHit(TypedDict):
     nameMatch: bool
     matchCount: int
     firstSnippet: str
+
+
+class LearningStatus(TypedDict):
+    enabled: bool
+    pinned: bool
 
 
 class LeftOut(TypedDict):
@@ -267,11 +287,6 @@ class ReadRevisionResult(TypedDict):
     version: str | None
 
 
-class RecallForPromptResult(TypedDict):
-    text: str
-    shown: list[str]
-
-
 class RecallResultMemory(TypedDict):
     key: str
     name: str
@@ -292,6 +307,13 @@ class RecallResult(TypedDict):
     semantic: bool
 
 
+class RecalledMemory(TypedDict):
+    key: str
+    name: str
+    description: str
+    hint: bool
+
+
 class Reference(TypedDict):
     key: str
     name: str
@@ -307,6 +329,14 @@ class RemoveSecretsResult(TypedDict):
     removed: int
 
 
+class RenameMemoryResult(TypedDict):
+    key: str
+    name: str
+    version: str
+    relinked: list[MemoryRef]
+    changeId: str
+
+
 class Resolution(TypedDict):
     key: str
     name: str
@@ -320,10 +350,6 @@ class Resolved(TypedDict):
     savedAs: str
 
 
-class ReviewWriteResult(TypedDict):
-    text: str
-
-
 class Revision(TypedDict):
     revision: str
     name: str
@@ -333,13 +359,21 @@ class Revision(TypedDict):
     by: Actor | None
 
 
+class Rewrite(TypedDict):
+    key: str
+    name: str
+    expectedVersion: str
+    content: str | None
+
+
 class RunCommandResult(TypedDict):
     text: str
 
 
-class RunToolResult(TypedDict):
-    text: str
-    offer: NotRequired[Offer]
+class SavedSimilarItem(TypedDict):
+    key: str
+    name: str
+    description: str
 
 
 class Saved(TypedDict):
@@ -347,6 +381,7 @@ class Saved(TypedDict):
     name: str
     version: str
     outdatedEntry: NotRequired[OutdatedEntry]
+    similar: NotRequired[list[SavedSimilarItem]]
 
 
 class SearchAllResult(TypedDict):
@@ -387,6 +422,27 @@ class ShareReport(TypedDict):
     removed: list[MemoryRef]
 
 
+class SideCall(TypedDict):
+    system: str
+    prompt: str
+    maxTokens: int
+    ticket: str
+
+
+class Spoken(TypedDict):
+    seq: int
+    role: Role
+    text: str
+
+
+class StatsResultMemory(TypedDict):
+    key: str
+    name: str
+    sizeBytes: int
+    recalls: int
+    lastRecalledMs: int | None
+
+
 class Status(TypedDict):
     memoryRoot: str
     realRoot: str
@@ -396,6 +452,41 @@ class Status(TypedDict):
     zcodeRoot: str | None
     zcodeRootExists: bool
     version: str
+
+
+class TidyProposal(TypedDict):
+    reason: str
+    rewrites: list[Rewrite]
+    diffs: list[str]
+
+
+class TidyResultTwin(TypedDict):
+    memories: list[MemoryRef]
+    sameName: bool
+
+
+class TidyResultDeadLink(TypedDict):
+    key: str
+    name: str
+    line: int
+    target: str
+
+
+class TidyResultUnusedItem(TypedDict):
+    key: str
+    name: str
+    ageDays: int
+
+
+class TidyResult(TypedDict):
+    twins: list[TidyResultTwin]
+    deadLinks: list[TidyResultDeadLink]
+    unused: list[TidyResultUnusedItem]
+
+
+class UndoChangesResult(TypedDict):
+    undone: list[MemoryRef]
+    leftAlone: list[MemoryRef]
 
 
 class UndoImportResult(TypedDict):
@@ -416,6 +507,11 @@ class Unplaced(TypedDict):
     sourceDir: str
     fileCount: int
     candidates: list[str]
+
+
+class Usage(TypedDict):
+    inputTokens: int
+    outputTokens: int
 
 
 class WarmUpResult(TypedDict):
@@ -439,6 +535,11 @@ class AttachReport(TypedDict):
     errors: list[str]
     replaced: list[MemoryRef]
     removed: list[MemoryRef]
+
+
+class Change(TypedDict):
+    changeId: str
+    memories: list[ChangedMemory]
 
 
 class ClaudeReport(TypedDict):
@@ -468,6 +569,19 @@ class DoctorResult(TypedDict):
     missed: NotRequired[list[str]]
 
 
+class Event(TypedDict):
+    atMs: int
+    key: str
+    name: NotRequired[str]
+    kind: EventKind
+    via: Via
+    conversation: NotRequired[str]
+    changeId: NotRequired[str]
+    undone: NotRequired[bool]
+    characters: NotRequired[int]
+    usage: NotRequired[Usage]
+
+
 class FolderMemory(TypedDict):
     workspace: str
     key: str
@@ -491,6 +605,10 @@ class ListProjectsResult(TypedDict):
     projects: list[Project]
 
 
+class LogResult(TypedDict):
+    events: list[Event]
+
+
 class Plan(TypedDict):
     planId: str
     sourceRoot: str
@@ -504,6 +622,26 @@ class Plan(TypedDict):
     leftOut: list[LeftOut]
     kind: ChangeKind
     unplaced: NotRequired[list[Unplaced]]
+
+
+class PrepareLearningResult(TypedDict):
+    request: SideCall | None
+
+
+class PrepareTidyResult(TypedDict):
+    text: str
+    request: SideCall | None
+
+
+class ProposeTidyResult(TypedDict):
+    text: str
+    proposals: list[TidyProposal]
+
+
+class RecallForPromptResult(TypedDict):
+    text: str
+    shown: list[str]
+    memories: NotRequired[list[RecalledMemory]]
 
 
 class Report(TypedDict):
@@ -522,6 +660,36 @@ class Report(TypedDict):
     errors: list[str]
     replaced: list[MemoryRef]
     removed: list[MemoryRef]
+
+
+class ReviewWriteResult(TypedDict):
+    text: str
+    change: NotRequired[Change]
+
+
+class RunToolResult(TypedDict):
+    text: str
+    offer: NotRequired[Offer]
+    change: NotRequired[Change]
+
+
+class StatsResult(TypedDict):
+    contextCharacters: int
+    toolCharacters: int
+    recallCharacters: int
+    conversations: int
+    sideCalls: int
+    usage: Usage
+    memories: list[StatsResultMemory]
+
+
+class ApplyLearningResult(TypedDict):
+    change: Change | None
+    refused: list[ApplyLearningResultRefusedItem]
+
+
+class ApplyTidyResult(TypedDict):
+    change: Change | None
 
 
 class MarkdownNodeMarkdownNode(TypedDict):

@@ -15,6 +15,7 @@ from zcode_memory.enums import Action, Actor
 from zcode_memory.errors import CodedError
 from zcode_memory.format.names import agent_may_write, is_memory
 from zcode_memory.format.text import decode
+from zcode_memory.format.versions import version_of
 from zcode_memory.store import files, layout
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
@@ -59,12 +60,14 @@ class FileTools:
             os.makedirs(folder, exist_ok=True)
         return folder
 
-    def review(self, scope: Scope, path: str) -> str:
+    def review(self, scope: Scope, path: str, created: bool) -> str:
         """What the model should know or mend; empty when all is well."""
         ref = self.catalog.locate(path)
         if ref is None:
             return ""
         file = self.catalog.read(ref) if is_memory(ref.name) else None
+        if file:
+            self._log(ref, version_of(file.data), created)
         followed = self._follow(ref, file.data) if file else Followed()
         if not scope.includes(ref):
             return ""
@@ -75,6 +78,12 @@ class FileTools:
         )
         notes = entry_notes(ref.name, followed.written, followed.outdated, followed.description)
         return self.guard.masked(review_text(ref.name, text, listed, index, notes))
+
+    def _log(self, ref: MemoryRef, version: str, created: bool) -> None:
+        """`prepare` has put what it replaced into history, unless the worker was down."""
+        earlier = [] if created else self.writing.history.revisions(*ref)[:1]
+        if created or (earlier and earlier[0].action == Action.TOOL and earlier[0].version != version):
+            self.writing.trail.wrote(ref, version, earlier[0].id if earlier else None)
 
     def _follow(self, ref: MemoryRef, data: bytes) -> Followed:
         now = self.writing.described(data)

@@ -9,12 +9,13 @@ from zcode_memory.agent.recall_text import Changed, recall_message
 from zcode_memory.agent.sightings import GONE, HINT, NOTICE, Sighting
 from zcode_memory.app.recall import AUTO_LIMIT, Recall
 from zcode_memory.app.scope import Scope
+from zcode_memory.app.trail import Trail
+from zcode_memory.enums import EventKind
 from zcode_memory.errors import CodedError
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_if_any
 from zcode_memory.search.ranking import Question
 from zcode_memory.search.recalled import Recalled
-from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
 
 # More are told at the next prompt.
@@ -31,13 +32,15 @@ class Prompt(NamedTuple):
 class Added(NamedTuple):
     text: str
     shown: list[str]
+    full: list[Recalled]
+    hints: list[Recalled]
 
 
 @dataclass(frozen=True, slots=True)
 class Prompting:
     catalog: Catalog
     recall: Recall
-    activity: Activity
+    trail: Trail
 
     def added_to(self, scope: Scope, prompt: Prompt) -> Added:
         every = sightings.parse(prompt.visible)
@@ -49,13 +52,14 @@ class Prompting:
         hints = [each for each in found.hints if not any(s.part != NOTICE for s in _of(each, seen))]
         changes = self._changes(scope, seen)[:_CHANGES]
         if not (full or hints or changes):
-            return Added("", [])
+            return Added("", [], [], [])
         text, shown = recall_message(full, hints, [change for change, _ in changes])
-        self.activity.note_recalled(each.memory.file.ref for each in shown if not each.memory.document.in_index)
+        self.trail.recalled((each.memory.file.ref, len(each.block)) for each in shown)
+        self.trail.recalled(((hint.file.ref, len(hint.name + hint.description)) for hint in hints), EventKind.HINTED)
         ids = [notice for _, notice in changes]
         ids += [Sighting.of_span(each.memory.name, each.memory.version, each.span) for each in shown]
         ids += [Sighting(hint.name, hint.version, HINT) for hint in hints]
-        return Added(text, list(map(str, ids)))
+        return Added(text, list(map(str, ids)), [each.memory for each in shown], hints)
 
     def _changes(self, scope: Scope, seen: list[Sighting]) -> list[tuple[Changed, Sighting]]:
         changes = []

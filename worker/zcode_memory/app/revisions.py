@@ -16,6 +16,7 @@ from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.job import Job
 from zcode_memory.store import caches
+from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.history import Earlier, History, Revision
 from zcode_memory.store.layout import MemoryRef
@@ -36,6 +37,7 @@ class Comparison(NamedTuple):
 class Revisions:
     catalog: Catalog
     history: History
+    activity: Activity
     settings: Settings
     job: Job
 
@@ -74,6 +76,7 @@ class Revisions:
 
     def purge(self, ref: MemoryRef) -> None:
         self.history.purge(ref)
+        self.activity.purge(ref)
         caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
         # Its summary may also stand in a line that it shared with another memory, or in an earlier index.
         for revision, _, lines in self.history.index_lines(ref.key):

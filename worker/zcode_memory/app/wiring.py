@@ -18,7 +18,8 @@ from zcode_memory.app.locating import Locating
 from zcode_memory.app.reading import Reading
 from zcode_memory.app.roots import Roots
 from zcode_memory.app.scope import Scope
-from zcode_memory.enums import Actor, ErrorCode
+from zcode_memory.app.trail import Occasion, Trail
+from zcode_memory.enums import Actor, ErrorCode, Via
 from zcode_memory.errors import CodedError
 from zcode_memory.job import Job
 from zcode_memory.search.literal import LiteralSearch
@@ -32,19 +33,25 @@ from zcode_memory.store.workspaces import Workspaces
 if TYPE_CHECKING:
     from collections.abc import MutableMapping
 
+    from zcode_memory.app.accounting import Accounting
     from zcode_memory.app.editing import Editing
     from zcode_memory.app.file_tools import FileTools
     from zcode_memory.app.importing import Importing
+    from zcode_memory.app.learning import Learning
+    from zcode_memory.app.learning_switch import LearningSwitch
     from zcode_memory.app.model_setup import ModelSetup, ModelWatch
     from zcode_memory.app.moving import Moving
     from zcode_memory.app.promoting import Promoting
     from zcode_memory.app.prompting import Prompting
     from zcode_memory.app.recall import Recall
     from zcode_memory.app.repairs import Repairs
+    from zcode_memory.app.reverting import Reverting
     from zcode_memory.app.revisions import Revisions
     from zcode_memory.app.scrubbing import Scrubbing
     from zcode_memory.app.tools import Tools
+    from zcode_memory.app.twins import Twins
     from zcode_memory.app.undoing import Undoing
+    from zcode_memory.app.vetting import Asked
     from zcode_memory.app.writing import Writing
     from zcode_memory.doctor.checkup import Doctor
     from zcode_memory.search.ranking import Ranker
@@ -52,6 +59,7 @@ if TYPE_CHECKING:
 
 CONTEXT_CHARACTERS = 25_000
 _PLANS_KEPT = 3
+_SIDE_CALLS_KEPT = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +71,7 @@ class Options:
     context_characters: int = CONTEXT_CHARACTERS
     agent_writes: bool = True
     mask_secrets: bool = True
+    auto_learn: bool | None = None
     watch: bool = True
 
 
@@ -113,6 +122,12 @@ class Application:
 
         return LRUCache(_PLANS_KEPT)
 
+    @cached_property
+    def side_calls(self) -> MutableMapping[str, Asked]:
+        from cachetools import LRUCache
+
+        return LRUCache(_SIDE_CALLS_KEPT)
+
 
 class UseCases:
     """For one call, on the root as it is when the call first needs it."""
@@ -123,11 +138,20 @@ class UseCases:
         self._app = app
         self._job = job
         self._links = Links(app.settings)
+        self._occasion = Occasion()
         self._catalog: Catalog | None = None
 
     @property
     def root(self) -> str:
         return self._opened().root
+
+    def occasion(self, via: Via, conversation: str | None = None) -> None:
+        """For the log. Call it before asking for a use case."""
+        self._occasion = Occasion(via, conversation)
+
+    @cached_property
+    def trail(self) -> Trail:
+        return Trail(self._activity(), self._occasion)
 
     def expect_root(self, expected: str | None) -> None:
         if expected not in (None, self.root):
@@ -180,7 +204,7 @@ class UseCases:
     def prompting(self) -> Prompting:
         from zcode_memory.app.prompting import Prompting
 
-        return Prompting(self._opened(), self.recall(), self._activity())
+        return Prompting(self._opened(), self.recall(), self.trail)
 
     def tools(self) -> Tools:
         from zcode_memory.app.tools import Tools
@@ -198,10 +222,40 @@ class UseCases:
 
         return Editing(self._opened(), self._writing(), self.revisions(), self._app.workspaces, self._app.guard, by)
 
+    def reverting(self) -> Reverting:
+        from zcode_memory.app.reverting import Reverting
+
+        return Reverting(self.trail.activity, self.editing())
+
+    def accounting(self) -> Accounting:
+        from zcode_memory.app.accounting import Accounting
+
+        return Accounting(self._opened(), self.trail.activity, self.conversation())
+
+    def twins(self) -> Twins:
+        from zcode_memory.app.twins import Twins
+
+        return Twins(self._opened(), self.recall())
+
+    def learning_switch(self) -> LearningSwitch:
+        from zcode_memory.app.learning_switch import LearningSwitch
+
+        options = self._app.options
+        return LearningSwitch(self._app.settings, options.auto_learn if options.agent_writes else False)
+
+    def learning(self) -> Learning:
+        from zcode_memory.app.learning import Learning
+        from zcode_memory.app.vetting import Vetting
+        from zcode_memory.store.cursors import Cursors
+
+        activity, editing = self.trail.activity, self.editing(Actor.AGENT)
+        vetting = Vetting(editing, self.twins(), activity, editing.writing.history)
+        return Learning(Cursors(self._app.settings), activity, self.recall(), vetting, self._app.side_calls)
+
     def revisions(self) -> Revisions:
         from zcode_memory.app.revisions import Revisions
 
-        return Revisions(self._opened(), self._writing().history, self._app.settings, self._job)
+        return Revisions(self._opened(), self._writing().history, self.trail.activity, self._app.settings, self._job)
 
     def repairs(self) -> Repairs:
         from zcode_memory.app.repairs import Repairs
@@ -259,4 +313,4 @@ class UseCases:
             History(self._app.settings, catalog.root, self._job),
             Summaries(self._app.settings, catalog.root),
         )
-        return Writing(catalog, history, summaries, self._app.guard, self._job)
+        return Writing(catalog, history, summaries, self._app.guard, self.trail, self._job)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.app.following import Described, Followed, Wording, follow, note_entry
+from zcode_memory.app.trail import Trail
 from zcode_memory.enums import Action, Actor, ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter, index_restore
 from zcode_memory.format.index_edit import Index, Removal
 from zcode_memory.format.names import INDEX, is_memory, is_name
 from zcode_memory.format.text import decode, well_formed
-from zcode_memory.format.versions import FileChangedError
+from zcode_memory.format.versions import FileChangedError, version_if_any
 from zcode_memory.job import Job
 from zcode_memory.store import files, locks
 from zcode_memory.store.catalog import Catalog
@@ -57,10 +58,13 @@ class Committed(NamedTuple):
 class Writing:
     """History is written first and the index last, so a crash in between loses no text."""
 
-    def __init__(self, catalog: Catalog, history: History, summaries: Summaries, guard: SecretGuard, job: Job) -> None:
+    def __init__(
+        self, catalog: Catalog, history: History, summaries: Summaries, guard: SecretGuard, trail: Trail, job: Job
+    ) -> None:
         self.root = catalog.root
         self.history = history
         self.summaries = summaries
+        self.trail = trail
         self._catalog = catalog
         self._guard = guard
         self._job = job
@@ -115,12 +119,14 @@ class Writing:
         ref = change.ref
         if journal and change.old != change.after:
             journal.record(ref, change.before, change.after, self._missing_folders(ref))
-        if change.action in _IN_BULK or not _may_have_entry(ref) or self._index_is_optional_and_unusable(change):
+        if change.action in _IN_BULK:
             return Committed(self._replace(change))
+        if not _may_have_entry(ref) or self._index_is_optional_and_unusable(change):
+            return Committed(self._replace_and_log(change))
         before, now = self.described(change.old), self.described(change.after)
         # Read ahead, so that an index that cannot be written stops the change before it starts.
         self.current(ref.its_index)
-        revision = self._replace(change)
+        revision = self._replace_and_log(change)
         holds_entry = revision is not None and change.action != Action.RESTORE
 
         def edit(index: Index, pairings: Pairings) -> Followed:
@@ -176,6 +182,12 @@ class Writing:
         for folder in reversed(folders):
             with contextlib.suppress(OSError):  # A folder that has gained other files stays.
                 os.rmdir(os.path.join(self._catalog.top_of(ref.key), folder))
+
+    def _replace_and_log(self, change: Change) -> str | None:
+        revision = self._replace(change)
+        if change.old != change.after:
+            self.trail.wrote(change.ref, version_if_any(change.after), revision)
+        return revision
 
     def _replace(self, change: Change) -> str | None:
         ref, before, after = change.ref, change.before, change.after

@@ -124,3 +124,12 @@ def _notes(value: results.Plan | results.Report) -> None:
         say(f"  {warning['suggestion']}")
     for left in value["leftOut"]:
         say(f"Left out ({left['reason']}): {left['key']}/{left['name']}")
+
+
+def reverted(value: results.UndoChangesResult) -> None:
+    for ref in value["undone"]:
+        say(f"Undone: {ref['name']}")
+    for ref in value["leftAlone"]:
+        say(f"Left alone, as it has changed since: {ref['name']}")
+    if not (value["undone"] or value["leftAlone"]):
+        say("That change was undone before.")

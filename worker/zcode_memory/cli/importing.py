@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -151,7 +152,7 @@ def attach(key: str, folder: str, dry_run: bool, yes: bool) -> None:
 @yes_option
 @store_options
 def undo_change(change: str, only_list: bool, yes: bool) -> None:
-    """Take back the latest import, Share, attach or repair, or the one with that ID."""
+    """Take back the latest import, Share, attach or repair; or the change with that ID, also one from `log`."""
 
     def table(value: results.ListImportsResult) -> None:
         rows = [
@@ -163,6 +164,8 @@ def undo_change(change: str, only_list: bool, yes: bool) -> None:
     session = Session()
     if only_list:
         session.show(session.call(params.ListImportsParams(all=True)), table)
+    elif re.fullmatch("[0-9a-f]{12}", change):
+        session.show(session.call(params.UndoChangesParams(change_ids=[change])), import_output.reverted)
     else:
         _undo(session, change, yes, with_repairs=True)
 

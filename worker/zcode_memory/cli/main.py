@@ -1,11 +1,12 @@
 """The command group, with the two commands that expose the contract itself."""
 
 import sys
+from dataclasses import replace
 
 import click
 
 from zcode_memory import __version__
-from zcode_memory.cli import browsing, doctoring, editing, importing, linking, model, setup
+from zcode_memory.cli import activity, browsing, doctoring, editing, importing, linking, model, setup
 from zcode_memory.cli.output import print_json
 from zcode_memory.cli.session import Session, context_option, home_option, root_option, shared_flag, store_options
 
@@ -25,13 +26,14 @@ def cli() -> None:
 @context_option
 @shared_flag("--no-agent-writes", "Refuse the agent's writes, as memoryWriteAllow: false does.")
 @shared_flag("--no-mask-secrets", "Let credentials be saved and shown to the model, as maskSecrets: false does.")
+@click.option("--auto-learn/--no-auto-learn", default=None, help="Fix autoLearn, which the page otherwise switches.")
 @shared_flag("--no-watch", "Check every file on every call instead of using inotify.")
 @click.option("--profile", metavar="NAME", help="The dsh profile that these options come from; the plugin sets it.")
-def serve(profile: str | None) -> None:
+def serve(auto_learn: bool | None, profile: str | None) -> None:
     """Answer JSON-RPC 2.0 on stdin and stdout, one message a line."""
     from zcode_memory.rpc import server
 
-    options = Session().options(watch=True)
+    options = replace(Session().options(watch=True), auto_learn=auto_learn)
     if profile:
         from zcode_memory.host.config import Config
 
@@ -66,6 +68,6 @@ def call(method: str, params: str) -> None:
     print_json(Session().call_by_name(name, parsed))
 
 
-for module in (browsing, doctoring, editing, importing, linking, model, setup):
+for module in (activity, browsing, doctoring, editing, importing, linking, model, setup):
     for command in module.commands.commands.values():
         cli.add_command(command)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_COPIED_WHOLE = ("Key", "Revision", "Id")
+_COPIED_WHOLE = ("Key", "Revision", "Id", "Conversation")
 
 
 def printable(text: str) -> str:

@@ -17,7 +17,7 @@ from zcode_memory.errors import CodedError
 from zcode_memory.job import Job
 
 if TYPE_CHECKING:
-    from zcode_memory.api.caller import Caller
+    from zcode_memory.api.call import Call
     from zcode_memory.app.wiring import Application, Options
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -112,7 +112,6 @@ class Session:
     def __init__(self) -> None:
         self._given = click.get_current_context().meta
         self.as_json = "json" in self._given
-        self.call: Caller = self._call
         self._on_progress: Callable[[int, int], None] | None = None
 
     def options(self, watch: bool = False) -> "Options":
@@ -151,6 +150,13 @@ class Session:
             raise click.UsageError(f"Give --{given[0]} or --{given[1]}, not both.")
         key = "global" if "global" in self._given else self._given.get("key")
         return {"key": key, "workspace": None if key else self.workspace}
+
+    def call(self, given: "Call[T]") -> T:
+        """Through the contract's checks, like any other caller."""
+        from zcode_memory.api.contract import name_of
+
+        result: T = self.call_by_name(name_of(given), msgspec.to_builtins(given))
+        return result
 
     def call_by_name(self, method: str, params: object) -> Any:
         from zcode_memory.api.dispatch import run
@@ -196,12 +202,6 @@ class Session:
         from zcode_memory.cli.linked_folders import folder_to_use
 
         return folder_to_use(self._app, absolute(self._given.get("workspace", ".")))
-
-    def _call(self, given: msgspec.Struct) -> Any:
-        """Through the contract's checks, like any other caller."""
-        from zcode_memory.api.contract import name_of
-
-        return self.call_by_name(name_of(given), msgspec.to_builtins(given))
 
 
 def absolute(path: str) -> str:

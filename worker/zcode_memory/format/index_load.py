@@ -36,7 +36,8 @@ class LoadedIndex:
         return (
             f"MEMORY.md has {self.lines} lines and {self.units} characters, over the limit of {MAX_LINES} lines and "
             f"{MAX_UNITS} characters: {self.lines - self.loaded_lines} lines "
-            f"({self.units - utf16_length(self.text)} characters) are not loaded by ZCode, and here the context must choose."
+            f"({self.units - utf16_length(self.text)} characters) are not loaded by ZCode, "
+            "and here the context must choose."
         )
 
 

@@ -1,23 +1,27 @@
-"""What happened to each memory in conversations. It holds names and numbers, and no text."""
+"""What happened to each memory, when, and in which conversation. It holds no text of a prompt or a note."""
 
-import contextlib
-import logging
+import json
 import sqlite3
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from zcode_memory.store import caches
+from zcode_memory.enums import EventKind, Via
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.records import Records
 from zcode_memory.store.root_ids import root_id
 from zcode_memory.store.settings import Settings
 
-_log = logging.getLogger(__name__)
-
+MAX_EVENTS = 20_000
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS uses (
     key TEXT NOT NULL, name TEXT NOT NULL, count INTEGER NOT NULL, last_ms INTEGER NOT NULL,
     PRIMARY KEY (key, name)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS events (
+    id INTEGER PRIMARY KEY, at_ms, key, name, kind, via, conversation, change, version, revision, characters,
+    input_tokens, output_tokens, undone);
+CREATE INDEX IF NOT EXISTS events_by_change ON events (change);
+CREATE INDEX IF NOT EXISTS events_by_conversation ON events (conversation);
 PRAGMA user_version = 1;
 """
 
@@ -27,38 +31,78 @@ class Use(NamedTuple):
     last_ms: int
 
 
-class Activity:
-    """Losing it loses no note, so no failure to read or write it fails a call."""
+class Event(NamedTuple):
+    at_ms: int
+    key: str
+    name: str
+    """Empty for a side call."""
+    kind: EventKind
+    via: Via
+    conversation: str | None = None
+    change: str | None = None
+    """The same for all that one call wrote."""
+    version: str | None = None
+    revision: str | None = None
+    """What the file became, and what it was; None for no file."""
+    characters: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    undone: bool = False
 
+    @property
+    def ref(self) -> MemoryRef:
+        return MemoryRef(self.key, self.name)
+
+
+class Activity:
     def __init__(self, settings: Settings, root: str) -> None:
         self._settings = settings
         self._root = root
 
-    def note_recalled(self, refs: Iterable[MemoryRef]) -> None:
-        if rows := [(*ref, time.time_ns() // 1_000_000) for ref in refs]:
-            with self._tolerant(), self._opened(create=True) as db:
-                again = "count = count + 1, last_ms = excluded.last_ms"
-                db.executemany(f"INSERT INTO uses VALUES (?, ?, 1, ?) ON CONFLICT DO UPDATE SET {again}", rows)
+    def note(self, events: Sequence[Event]) -> None:
+        def insert(db: sqlite3.Connection) -> None:
+            db.executemany(f"INSERT INTO events VALUES (NULL{', ?' * len(Event._fields)})", events)
+            db.execute("DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ?", (MAX_EVENTS,))
+            again = "count = count + 1, last_ms = excluded.last_ms"
+            recalls = [(*event.ref, event.at_ms) for event in events if event.kind == EventKind.RECALLED]
+            db.executemany(f"INSERT INTO uses VALUES (?, ?, 1, ?) ON CONFLICT DO UPDATE SET {again}", recalls)
+
+        if events:
+            self._records.write(insert)
+
+    def events(self, limit: int = MAX_EVENTS, **among: Collection[str] | None) -> list[Event]:
+        """Newest first. Each of `among` names a field and the values that it may have."""
+        given = {field: json.dumps(list(values)) for field, values in among.items() if values is not None}
+        where = "".join(f" AND {field} IN (SELECT value FROM json_each(:{field}))" for field in given)
+        query = f"SELECT {', '.join(Event._fields)} FROM events WHERE true{where} ORDER BY id DESC LIMIT :most"
+        rows = self._records.read(lambda db: db.execute(query, {**given, "most": limit}).fetchall())
+        return [
+            event._replace(kind=EventKind(event.kind), via=Via(event.via), undone=bool(event.undone))
+            for event in map(Event._make, rows)
+        ]
 
     def uses(self, key: str) -> dict[str, Use]:
-        """By name."""
-        with self._tolerant(), self._opened() as db:
-            rows = db.execute("SELECT name, count, last_ms FROM uses WHERE key = ?", (key,))
-            return {name: Use(count, last_ms) for name, count, last_ms in rows}
-        return {}
+        """By name. Unlike events, these counts are never dropped."""
+        query = "SELECT name, count, last_ms FROM uses WHERE key = ?"
+        rows = self._records.read(lambda db: db.execute(query, (key,)).fetchall())
+        return {name: Use(count, last_ms) for name, count, last_ms in rows}
 
-    @contextlib.contextmanager
-    def _opened(self, create: bool = False) -> Iterator[sqlite3.Connection]:
-        path = self._settings.state_dir / "activity" / f"{root_id(self._settings, self._root)}.sqlite"
-        if create:
-            self._settings.make_state_dir("activity")
-        with contextlib.closing(caches.connect(path if create or path.exists() else ":memory:", _SCHEMA)) as db, db:
-            yield db
+    def mark_undone(self, event: Event) -> None:
+        query = "UPDATE events SET undone = 1 WHERE change = ? AND key = ? AND name = ?"
+        self._records.write(lambda db: db.execute(query, (event.change, *event.ref)))
 
-    @staticmethod
-    @contextlib.contextmanager
-    def _tolerant() -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            _log.warning("The record of use is out of reach: %s", error)
+    def copy_use(self, old: MemoryRef, new: MemoryRef) -> None:
+        query = "REPLACE INTO uses SELECT ?, ?, count, last_ms FROM uses WHERE key = ? AND name = ?"
+        self._records.write(lambda db: db.execute(query, (*new, *old)))
+
+    def purge(self, ref: MemoryRef) -> None:
+        self._records.write(
+            lambda db: [
+                db.execute(f"DELETE FROM {table} WHERE key = ? AND name = ?", ref) for table in ("events", "uses")
+            ]
+        )
+
+    @cached_property
+    def _records(self) -> Records:
+        name = f"{root_id(self._settings, self._root)}.sqlite"
+        return Records(self._settings, self._settings.state_dir / "activity" / name, _SCHEMA)

@@ -58,7 +58,7 @@ def _left_by_the_original(settings: Settings, root: str) -> str | None:
 
 def _had_another_root(settings: Settings) -> bool:
     """By the traces that earlier releases left of a saved and of a pinned root."""
-    return (settings.home / "dsh-zcode-memory.json").exists() or (settings.state_dir / "pinned-roots").exists()
+    return "memoryRoot" in settings.saved() or (settings.state_dir / "pinned-roots").exists()
 
 
 def _recorded(settings: Settings) -> dict[str, Any]:

@@ -95,14 +95,23 @@ class Settings:
                 marker.touch()
 
     def saved_root(self) -> str:
+        return str(self.saved().get("memoryRoot") or "").strip()
+
+    def saved(self) -> dict[str, Any]:
         try:
-            saved = read_json(self._file).get("memoryRoot") or ""
-            if not isinstance(saved, str):
+            saved = read_json(self._file)
+            if not isinstance(saved.get("memoryRoot") or "", str):
                 raise ValueError("memoryRoot is not a string")
         except (ValueError, OSError) as error:
             message = f"Cannot read {self._file}: {describe(error)}. Mend the file, or set the root again."
             raise CodedError(ErrorCode.SETTINGS_INVALID, message) from None
-        return saved.strip()
+        return saved
+
+    def save(self, name: str, value: object) -> None:
+        """None removes it."""
+        write_json(
+            Path(self._file), {key: each for key, each in (self.saved() | {name: value}).items() if each is not None}
+        )
 
     def check_not_pinned(self) -> None:
         if self._pinned_root:

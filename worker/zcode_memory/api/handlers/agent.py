@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import params
+from zcode_memory.api.changes import change_of
 from zcode_memory.app.wiring import UseCases
+from zcode_memory.enums import Via
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -27,4 +29,7 @@ def prepare_write(use: UseCases, given: params.PrepareWriteParams) -> results.Pr
 
 
 def review_write(use: UseCases, given: params.ReviewWriteParams) -> results.ReviewWriteResult:
-    return {"text": use.file_tools().review(use.scope_of(given.workspace), given.path)}
+    use.occasion(Via.AGENT, given.conversation)
+    text = use.file_tools().review(use.scope_of(given.workspace), given.path, given.created)
+    change = change_of(use.trail)
+    return {"text": text, "change": change} if change else {"text": text}

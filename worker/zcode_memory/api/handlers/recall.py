@@ -8,6 +8,8 @@ from zcode_memory.api import params
 from zcode_memory.api.scopes import scope_of
 from zcode_memory.app.prompting import Prompt
 from zcode_memory.app.wiring import UseCases
+from zcode_memory.enums import Via
+from zcode_memory.format.text import one_line
 from zcode_memory.search.ranking import Question
 
 if TYPE_CHECKING:
@@ -39,9 +41,17 @@ def recall(use: UseCases, given: params.RecallParams) -> results.RecallResult:
 
 
 def recall_for_prompt(use: UseCases, given: params.RecallForPromptParams) -> results.RecallForPromptResult:
+    use.occasion(Via.PROMPT, given.conversation)
     prompt = Prompt(given.prompt, given.previous, given.visible or [], has_index=not given.subagent)
     added = use.prompting().added_to(use.scope_of(given.workspace).with_global(), prompt)
-    return {"text": added.text, "shown": added.shown}
+    result: results.RecallForPromptResult = {"text": added.text, "shown": added.shown}
+    if added.full or added.hints:
+        result["memories"] = [
+            {"key": each.file.key, "name": each.file.name, "description": one_line(each.description, 200), "hint": hint}
+            for hint, group in ((False, added.full), (True, added.hints))
+            for each in group
+        ]
+    return result
 
 
 def warm_up(use: UseCases, given: params.WarmUpParams) -> results.WarmUpResult:

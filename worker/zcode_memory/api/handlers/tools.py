@@ -5,20 +5,29 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import contract, params
+from zcode_memory.api.changes import change_of
 from zcode_memory.app.editing import Draft
 from zcode_memory.app.wiring import UseCases
-from zcode_memory.enums import Tool
+from zcode_memory.enums import Tool, Via
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
 
 
 def run_tool(use: UseCases, given: params.RunToolParams) -> results.RunToolResult:
+    use.occasion(Via.AGENT, given.conversation)
+    result = _run(use, given)
+    if change := change_of(use.trail):
+        result["change"] = change
+    return result
+
+
+def _run(use: UseCases, given: params.RunToolParams) -> results.RunToolResult:
     scope = use.scope_of(given.workspace).with_global()
     match given.tool:
         case Tool.MEMORY_SEARCH:
             search = contract.tool_arguments(given.tool, given.arguments, params.MemorySearchArguments)
-            return {"text": use.tools().search(scope, search.query, search.limit)}
+            return {"text": use.tools().search(scope, search.query or "", search.limit)}
         case Tool.MEMORY_SAVE:
             save = contract.tool_arguments(given.tool, given.arguments, params.MemorySaveArguments)
             draft = Draft(save.description, save.type, save.body, save.keywords or None)

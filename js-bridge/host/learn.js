@@ -1,0 +1,108 @@
+/** After a turn, carries the worker's question to the model and the answer back. The worker decides all else. */
+
+import { askModel } from "./side-call.js";
+
+const MAX_MESSAGES = 200;
+const MAX_CHARACTERS = 40_000;
+
+/**
+ * @param {import("./dsh.js").Context} ctx
+ * @param {import("./worker-client.js").WorkerClient} worker
+ * @param {import("./turn-calls.js").TurnCalls} turns
+ * @param {import("./turn-records.js").TurnRecords} records
+ * @param {boolean} everywhere `autoLearn` is set to true.
+ */
+export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
+  /** @type {WeakMap<import("./dsh.js").Session, {since: number, agent?: import("./dsh.js").Agent, last?: Promise<void>}>} */
+  const sessions = new WeakMap();
+  const ending = new AbortController();
+  ctx.effect(() => () => ending.abort());
+  // Only the web UI and the desktop app serve a client.
+  const isInteractive = () => ctx.get("clientModules") !== undefined;
+  // Elsewhere, dsh may exit as soon as a turn ends.
+  const waits = () => everywhere && !isInteractive();
+
+  /**
+   * @param {import("./dsh.js").Agent} agent
+   * @param {number} turn
+   * @param {object} params
+   * @param {AbortSignal} signal
+   */
+  async function learn(agent, turn, params, signal) {
+    const { session } = agent;
+    const here = { workspace: session.header.cwd, conversation: session.id };
+    /** @type {(method: string, given: object) => Promise<import("./dsh.js").Envelope>} */
+    const call = (method, given) => (waits() ? turns.call(session.id, method, given) : worker.call(method, given));
+    const prepared = await call("prepareLearning", { ...here, ...params });
+    if (!prepared.ok) throw new Error(prepared.error.message);
+    const { request } = prepared.value;
+    if (!request) return;
+    const { reply, usage, problem } = await askModel(ctx, agent, request, signal);
+    const answer = { ...here, ticket: request.ticket, reply, usage };
+    const applied = await call("applyLearning", answer);
+    if (!applied.ok || problem) throw new Error(applied.ok ? problem : applied.error.message);
+    if (applied.value.change) await records.add(session, "learnt", { change: applied.value.change, usage }, turn);
+  }
+
+  /**
+   * One at a time in a conversation. Never rejects.
+   * @param {import("./dsh.js").Session} session
+   * @param {number} turn
+   * @param {AbortSignal} signal
+   */
+  async function queue(session, turn, signal) {
+    const state = sessions.get(session);
+    const agent = state?.agent;
+    if (!agent || session.header.origin === "subagent") return;
+    const run = async () => {
+      const readOnly = ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only";
+      const params = { messages: spoken(session), since: state.since, readOnly, interactive: isInteractive() };
+      await learn(agent, turn, params, signal);
+    };
+    state.last = (state.last ?? Promise.resolve())
+      .then(run)
+      .catch((error) => ctx.logger.warn("zcode-memory: nothing was learnt from this turn yet: %s", String(error)));
+    await state.last;
+  }
+
+  ctx.on(
+    "agent/pre-step",
+    ({ agent }, next) => {
+      const state = sessions.get(agent.session);
+      if (state) state.agent = agent;
+      return next();
+    },
+    { prepend: true },
+  );
+  ctx.on("session/event", (session, { type, seq, data }) => {
+    if (type === "turn/start" && !sessions.has(session)) sessions.set(session, { since: seq });
+    if (type === "turn/end" && !waits()) queue(session, data.turn, ending.signal);
+  });
+  ctx.on("agent/turn-stopping", async ({ agent, turn, signal }) => {
+    if (waits()) await queue(agent.session, turn, signal);
+  });
+}
+
+/**
+ * What the user typed, each with the reply before it. From the whole log, which a compaction leaves as it is.
+ * @param {import("./dsh.js").Session} session
+ */
+function spoken(session) {
+  /** @type {{seq: number, role: string, text: string}[]} */
+  const messages = [];
+  for (let seq = session.seq - 1; seq >= 0 && messages.length < MAX_MESSAGES; seq--) {
+    const { type, data } = session.eventAt(seq) ?? {};
+    const typed = type === "user/message" && data?.source?.kind === "user";
+    const replied = type === "assistant/message" && messages.at(-1)?.role === "user";
+    const blocks = typed ? data.content : replied ? data?.message?.content : undefined;
+    const text = blocks?.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+    if (text) messages.push({ seq, role: typed ? "user" : "assistant", text: ends(text) });
+  }
+  return messages.reverse();
+}
+
+/** @param {string} text The worker cuts it further, after masking, so that no half of a secret is left. */
+function ends(text) {
+  const half = MAX_CHARACTERS / 2;
+  return (text.length > MAX_CHARACTERS ? `${text.slice(0, half)}\n${text.slice(-half)}` : text).toWellFormed();
+}

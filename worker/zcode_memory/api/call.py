@@ -1,0 +1,11 @@
+"""The base of each method's params."""
+
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+Result = TypeVar("Result")
+
+
+class Call(Struct, Generic[Result]):
+    """`Result` is what the method answers, for type checkers."""

@@ -1,0 +1,108 @@
+"""Learning after a turn: which of the user's words to ask the model about, and keeping track of that."""
+
+import os
+import time
+from collections.abc import MutableMapping
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from zcode_memory.agent import lesson
+from zcode_memory.agent.lesson import Said
+from zcode_memory.agent.secret_guard import SecretGuard
+from zcode_memory.app.recall import Recall
+from zcode_memory.app.scope import Scope
+from zcode_memory.app.vetting import Asked, Vetting
+from zcode_memory.enums import EventKind, Refusal, Via
+from zcode_memory.format.text import well_formed
+from zcode_memory.search import query
+from zcode_memory.search.ranking import Question
+from zcode_memory.store.activity import Activity
+from zcode_memory.store.cursors import Cursor, Cursors
+
+_RELATED = 8
+_FEWEST_WORDS = 3
+# The weight of "yes, do it" is below it, and that of "keep it short" above.
+_LEAST_WEIGHT = 0.2
+# After as many, the same words are given up, so that they do not hold back later ones.
+_JUNK_REPLIES = 3
+_WRITES = (EventKind.SAVED, EventKind.CHANGED, EventKind.FORGOTTEN)
+
+
+class Turn(NamedTuple):
+    conversation: str
+    said: list[Said]
+    since: int
+    """Where to start in a conversation that has not been seen."""
+
+
+@dataclass(frozen=True, slots=True)
+class Learning:
+    cursors: Cursors
+    activity: Activity
+    recall: Recall
+    vetting: Vetting
+    waiting: MutableMapping[str, Asked]
+    """By ticket. If the worker ends first, the words are still pending, and are asked about again."""
+
+    def prepare(self, scope: Scope, turn: Turn, allowed: bool) -> Asked | None:
+        """What is said while learning is not allowed is never learnt later."""
+        cursor = self._advanced(turn, allowed)
+        if not (self.cursors.put(turn.conversation, cursor) and cursor.pending):
+            return None
+        excerpt = lesson.excerpt_of(_exchanges(turn.said, cursor.pending))
+        words = "\n".join(message.text for message in excerpt.messages)
+        found = self.recall.ranked(scope.with_global(), Question(words, _RELATED)).memories
+        related = [memory for memory in found if not memory.document.in_index]
+        rejected = [ref.name for ref in self.vetting.rejected(scope)]
+        prompt, whole = lesson.prompt_for(excerpt, related, rejected, date.today())
+        shown = {memory.file.ref: memory.version for memory in whole}
+        asked = Asked(os.urandom(8).hex(), turn.conversation, scope.saves_to.key, prompt, excerpt.messages, shown)
+        self.waiting[asked.ticket] = asked
+        return asked
+
+    def apply(self, scope: Scope, ticket: str, reply: str | None) -> list[tuple[str, Refusal]]:
+        """Gives the proposals that were refused. Without a reply, the call failed."""
+        asked = self.waiting.pop(ticket, None)
+        cursor = asked and self.cursors.get(asked.conversation)
+        if reply is None or not (asked and cursor) or asked.key != scope.saves_to.key:
+            return []
+        answered = {message.seq for message in asked.messages}
+        if answered.isdisjoint(cursor.pending):
+            return []
+        proposals = lesson.proposals_in(reply)
+        if proposals is None and cursor.junk_replies + 1 < _JUNK_REPLIES:
+            self.cursors.put(asked.conversation, cursor._replace(junk_replies=cursor.junk_replies + 1))
+            return []
+        refused = self.vetting.apply(scope, asked, proposals or [])
+        pending = [seq for seq in cursor.pending if seq not in answered]
+        self.cursors.put(asked.conversation, cursor._replace(pending=pending, junk_replies=0))
+        return refused
+
+    def _advanced(self, turn: Turn, allowed: bool) -> Cursor:
+        cursor = self.cursors.get(turn.conversation) or Cursor(turn.since - 1, 0, [])
+        typed = {said.seq: said.text for said in turn.said if said.by_user}
+        pending = [seq for seq in cursor.pending if seq in typed and allowed]
+        if allowed and not self._agent_has_written(turn.conversation, cursor.at_ms):
+            pending += [seq for seq, text in typed.items() if seq > cursor.seen and not _is_trivial(text)]
+        return Cursor(max([cursor.seen, *typed]), time.time_ns() // 1_000_000, pending, cursor.junk_replies)
+
+    def _agent_has_written(self, conversation: str, since_ms: int) -> bool:
+        latest = self.activity.events(1, conversation=[conversation], via=[Via.AGENT], kind=_WRITES)
+        return any(event.at_ms > since_ms for event in latest)
+
+
+def _is_trivial(text: str) -> bool:
+    words = query.parse(text).words
+    return len(words) < _FEWEST_WORDS or sum(words) < _LEAST_WEIGHT
+
+
+def _exchanges(said: list[Said], pending: list[int]) -> list[tuple[Said | None, Said]]:
+    def masked(message: Said) -> Said:
+        return message._replace(text=SecretGuard(enabled=True).masked(well_formed(message.text)))
+
+    return [
+        (masked(before) if before and not before.by_user else None, masked(message))
+        for before, message in zip([None, *said], said, strict=False)
+        if message.seq in pending
+    ]

@@ -1,0 +1,115 @@
+"""Checking what the model proposes to learn, and saving what passes. The model's word is taken for nothing."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from zcode_memory.agent import lesson
+from zcode_memory.agent.lesson import Proposal, Said
+from zcode_memory.app.editing import Draft, Editing
+from zcode_memory.app.scope import Scope
+from zcode_memory.app.twins import Twins
+from zcode_memory.enums import ErrorCode, EventKind, Refusal, Via
+from zcode_memory.errors import CodedError
+from zcode_memory.format import frontmatter, memory_file
+from zcode_memory.format.names import agent_may_write, is_index, with_suffix
+from zcode_memory.format.secrets import MASK, find_secrets
+from zcode_memory.format.text import decode
+from zcode_memory.search.likeness import resembles, spelling
+from zcode_memory.store.activity import Activity
+from zcode_memory.store.history import History
+from zcode_memory.store.layout import MemoryRef
+
+_MOST_APPLIED, _MOST_READ = 3, 10
+_MOST_REJECTED = 100
+_MAX_DESCRIPTION, _MAX_BODY, _MAX_KEYWORDS = 500, 8000, 12
+_REFUSALS = {
+    ErrorCode.FILE_CHANGED: Refusal.VERSION,
+    ErrorCode.WRITE_SECRET: Refusal.SECRET,
+    ErrorCode.FILE_INVALID_NAME: Refusal.INVALID,
+}
+
+
+class Asked(NamedTuple):
+    ticket: str
+    conversation: str
+    key: str
+    prompt: str
+    messages: list[Said]
+    shown: dict[MemoryRef, str]
+    """The versions of the memories that the model saw whole."""
+
+
+@dataclass(frozen=True, slots=True)
+class Vetting:
+    editing: Editing
+    twins: Twins
+    activity: Activity
+    history: History
+
+    def apply(self, scope: Scope, asked: Asked, proposals: list[Proposal | None]) -> list[tuple[str, Refusal]]:
+        refused, applied = [], 0
+        for proposal in proposals[:_MOST_READ]:
+            reason: Refusal | None = Refusal.INVALID if applied < _MOST_APPLIED else Refusal.TOO_MANY
+            try:
+                if proposal and applied < _MOST_APPLIED:
+                    reason = self._save(scope, asked, proposal)
+            except CodedError as error:
+                if (reason := _REFUSALS.get(error.code)) is None:
+                    raise
+            if reason:
+                refused.append((proposal.name[:100] if proposal and reason != Refusal.SECRET else "", reason))
+            else:
+                applied += 1
+                self.editing.catalog.refresh()
+        return refused
+
+    def rejected(self, scope: Scope) -> dict[MemoryRef, list[str]]:
+        """What the user undid or deleted, and has not brought back, as the revisions that hold those texts."""
+        keys, found, back = [place.key for place in scope.places], dict[MemoryRef, list[str]](), set[MemoryRef]()
+        for event in self.activity.events(key=keys, kind=[EventKind.SAVED, EventKind.CHANGED, EventKind.FORGOTTEN]):
+            is_removal = event.kind == EventKind.FORGOTTEN and event.via != Via.TIDY
+            if event.kind == EventKind.SAVED:
+                back.add(event.ref)
+            elif event.revision and (is_removal or event.via == Via.UNDO) and event.ref not in back:
+                found.setdefault(event.ref, []).append(event.revision)
+        return dict(list(found.items())[:_MOST_REJECTED])
+
+    def _save(self, scope: Scope, asked: Asked, proposal: Proposal) -> Refusal | None:
+        name, body = with_suffix(proposal.name.strip()), memory_file.body_of(proposal.body)
+        description, keywords = " ".join(proposal.description.split()), (proposal.keywords or [])[:_MAX_KEYWORDS]
+        whole = "\n".join([name, description, body, *keywords])
+        if MASK in whole or find_secrets(whole):
+            return Refusal.SECRET
+        bare = scope.without_label(name)
+        is_sized = 0 < len(description) <= _MAX_DESCRIPTION and body.strip() and len(whole) <= _MAX_BODY
+        if not is_sized or is_index(bare) or not agent_may_write(bare) or ":" in bare:
+            return Refusal.INVALID
+        if not lesson.is_quote_of(proposal.quote, asked.messages):
+            return Refusal.QUOTE
+        ref, expected = scope.find(self.editing.catalog, name), proposal.expected_version or None
+        if expected and asked.shown.get(ref) != expected:
+            return Refusal.VERSION
+        if self._was_rejected(scope, ref, f"{description}\n{body}", is_new=not expected):
+            return Refusal.UNDONE
+        everywhere = scope.with_global()
+        if not expected and (
+            self.twins.spelt_like(everywhere, bare) or self.twins.resembling(everywhere, description, body)
+        ):
+            return Refusal.TWIN
+        self.editing.save(scope, name, Draft(description, proposal.type, body, keywords or None), expected)
+        return None
+
+    def _was_rejected(self, scope: Scope, ref: MemoryRef, text: str, is_new: bool) -> bool:
+        for other, revisions in self.rejected(scope).items():
+            if is_new and spelling(other.name) == spelling(ref.name):
+                return True
+            for revision in revisions if is_new or other == ref else ():
+                earlier = self.history.get(other.key, revision)
+                if earlier and resembles(text, _gist(decode(earlier.content).text)):
+                    return True
+        return False
+
+
+def _gist(text: str) -> str:
+    header = frontmatter.parse(text)
+    return f"{header.description or ''}\n{text[header.end :]}"

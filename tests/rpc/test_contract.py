@@ -51,7 +51,8 @@ def test_transcripts(start, worker, tmp_path, root, snapshot, method):
         make_store(tmp_path, root)
         examples = Examples(tmp_path, root, worker.envelope)
         params = examples.success(method) if outcome == "success" else examples.failure(method, outcome)
-        envelope = (start("--root", root) if outcome == "root/pinned" else worker).envelope(method, **params)
+        answering = start("--root", root, "--auto-learn") if outcome.endswith("/pinned") else worker
+        envelope = answering.envelope(method, **params)
         assert ("success" if envelope["ok"] else envelope["error"]["code"]) == outcome
         assert transcript(method, params, envelope, tmp_path) == snapshot(name=outcome)
 

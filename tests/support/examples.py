@@ -8,6 +8,7 @@ from zcode_memory.api.contract import CONTRACT
 from zcode_memory.format.versions import version_of
 
 NOTE = memory("Releases ship on Tuesdays", name="day")
+VERSION = version_of(NOTE.encode())
 PROJECT = {"key": KEY}
 HERE = {"workspace": WORKSPACE}
 SAVE = {"name": "new", "description": "New", "type": "user", "body": "Text."}
@@ -43,9 +44,12 @@ class Examples:
         if method == "settleEntry":
             return PROJECT | {"name": "day.md", "entry": "Tuesdays", "keep": False}
         if method == "removeSecrets":
-            return PROJECT | {"name": "day.md", "expectedVersion": version_of(NOTE.encode())}
+            return PROJECT | {"name": "day.md", "expectedVersion": VERSION}
         if method == "importDiff":
             return PROJECT | {"planId": self.call("importZcodeScan")["value"]["planId"], "name": "day.md"}
+        if method == "undoChanges":
+            self._deleted("old.md", "Old text.")
+            return {"changeIds": [self.call("log")["value"]["events"][0]["changeId"]]}
         if method == "importClaude":
             put(self.top / ".claude/projects/-srv-work-demo/memory", {"lint.md": "Run the linter."})
             put(self.top / ".claude/projects/-srv-old/memory", {"old.md": "Old."})
@@ -67,11 +71,22 @@ class Examples:
             "runCommand": HERE | {"input": ""},
             "runTool": HERE | {"tool": "memory_save", "arguments": SAVE | {"name": "tool"}},
             "saveMemory": PROJECT | SAVE,
-            "writeFile": PROJECT | {"name": "day.md", "content": "New.", "expectedVersion": version_of(NOTE.encode())},
+            "writeFile": PROJECT | {"name": "day.md", "content": "New.", "expectedVersion": VERSION},
             "listFolders": {"path": str(self.root / "projects" / "absent")},
             "deleteMemory": PROJECT | {"name": "day.md"},
             "promoteMemory": PROJECT | {"name": "day"},
             "linkProject": PROJECT | {"workspace": str(self.top / "renamed")},
+            "editMemory": PROJECT | {"name": "day.md", "oldText": "Body.", "newText": "New."},
+            "renameMemory": PROJECT | {"name": "day.md", "newName": "release-day"},
+            "tidy": PROJECT,
+            "prepareTidy": HERE,
+            "proposeTidy": HERE | {"ticket": "", "reply": "{}"},
+            "applyTidy": {"rewrites": [PROJECT | {"name": "day.md", "expectedVersion": VERSION, "content": "New."}]},
+            "log": PROJECT,
+            "stats": PROJECT,
+            "setLearning": {"enabled": True},
+            "prepareLearning": HERE | {"conversation": "one", "messages": []},
+            "applyLearning": HERE | {"conversation": "one", "ticket": ""},
             "unlinkProject": HERE,
             "listLinks": {"workspaces": [WORKSPACE]},
             "importProject": HERE | {"sourceDir": self.source},
@@ -79,7 +94,7 @@ class Examples:
         }.get(method, {})
 
     def failure(self, method, code):
-        """For `root/pinned`, the worker must also be started with --root."""
+        """For a `pinned` code, the worker must also be started with --root and --auto-learn."""
         params = self.success(method)
         source = next((f for f in ("sourceRoot", "sourceDir", "storeRoot", "configDir") if f in _fields(method)), None)
         match code:
@@ -94,7 +109,7 @@ class Examples:
                 return params | {"name": "big.md"}
             case "file/too-large" if method == "readRevision":
                 return params | {"revision": self._deleted("big.md", HUGE)}
-            case "project/invalid-key" if "key" not in _fields(method):
+            case "project/invalid-key" if "workspace" in _fields(method) and "key" not in _fields(method):
                 folder_of(self.root).rename(self.top / "outside")
                 folder_of(self.root).symlink_to(self.top / "outside")
                 return params | ({"prompt": "When do releases ship?"} if method == "recallForPrompt" else {})
@@ -111,7 +126,12 @@ class Examples:
                 return params
             case "file/exists":
                 put(folder_of(self.root, "global"), {"day.md": "Another text."})
-                return params
+                put(folder_of(self.root), {"release-day.md": "Another text."})
+                rename = {"tool": "memory_edit", "arguments": {"name": "day", "newName": "release-day"}}
+                return params | (rename if method == "runTool" else {})
+            case "file/no-match":
+                change = {"name": "day.md", "oldText": "Absent.", "newText": "New."}
+                return params | ({"tool": "memory_edit", "arguments": change} if method == "runTool" else change)
             case "workspace/not-found" if method == "importClaude":
                 return {"placements": [{"name": "-srv-old", "workspace": str(self.top / "nowhere")}]}
             case "model/busy":
@@ -126,6 +146,8 @@ class Examples:
         change = {
             "request/invalid": {"unknown": 1},
             "root/pinned": {},
+            "settings/pinned": {},
+            "change/not-found": {"changeIds": ["0"]},
             "root/changed": {"expectedRoot": "/srv/other"},
             "root/relative": {"memoryRoot": "notes"},
             "root/write-failed": {"memoryRoot": f"{self.source}/day.md"},
@@ -135,7 +157,7 @@ class Examples:
             "project/not-found": {"key": "other"},
             "file/invalid-name": {"name": "../x.md"},
             "file/not-found": {"name": "gone.md"},
-            "file/too-large": {"content" if method == "writeFile" else "body": HUGE},
+            "file/too-large": {next((f for f in ("content", "newText") if f in _fields(method)), "body"): HUGE},
             "file/changed": {"name": "day.md", "expectedVersion": "0"},
             "write/refused": {"readOnly": True},
             "revision/not-found": {"revision": "0"},
@@ -145,6 +167,8 @@ class Examples:
             "import/plan-expired": {"planId": "0"},
             "import/not-found": {"importId": "../x"},
         }[code]
+        if method == "applyTidy" and code.startswith(("file/", "project/")):
+            return {"rewrites": [params["rewrites"][0] | ({"content": HUGE} if "body" in change else change)]}
         if method == "runTool" and code == "file/not-found":
             return params | {"tool": "memory_forget", "arguments": change}
         if method == "runTool" and code.startswith("file/"):

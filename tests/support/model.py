@@ -30,11 +30,16 @@ def tool_results(request):
 
 
 class Model:
-    """Each step of `script` is a text, a `tool(...)`, OVERFLOW, or a function of the request that gives one."""
+    """Each step of `script` is a text, a `tool(...)`, OVERFLOW, or a function of the request that gives one.
+
+    `side_script` answers our side calls in the same way.
+    """
 
     def __init__(self):
         self.script = deque()
         self.requests = []
+        self.side_script = deque()
+        self.side_requests = []
         self.compactions = 0
         self.input_tokens = 10
         self._ids = count()
@@ -72,10 +77,14 @@ class Model:
             self.compactions += 1
             self.input_tokens = 10
             return "Summary of the earlier conversation."
-        if not request.get("tools"):
+        if request.get("tools"):
+            self.requests.append(request)
+            step = self.script.popleft() if self.script else "Done."
+        elif "JSON" in str(request.get("system")) and "memor" in str(request.get("system")):
+            self.side_requests.append(request)
+            step = self.side_script.popleft() if self.side_script else '{"memories": []}'
+        else:
             return "A title"
-        self.requests.append(request)
-        step = self.script.popleft() if self.script else "Done."
         return step(request) if callable(step) else step
 
     def _events(self, answer):

@@ -1,5 +1,6 @@
 """Learning after a turn: which of the user's words to ask the model about, and keeping track of that."""
 
+import math
 import os
 import time
 from collections.abc import MutableMapping
@@ -21,9 +22,9 @@ from zcode_memory.store.activity import Activity
 from zcode_memory.store.cursors import Cursor, Cursors
 
 _RELATED = 8
-_FEWEST_WORDS = 3
-# The weight of "yes, do it" is below it, and that of "keep it short" above.
-_LEAST_WEIGHT = 0.2
+# By the number of words, the weight below which they say nothing: "ok thanks" against "use pnpm", and "yes, do it"
+# against "keep it short".
+_LEAST_WEIGHT = {0: math.inf, 1: math.inf, 2: 1.0, 3: 0.36, 4: 0.36}
 # After as many, the same words are given up, so that they do not hold back later ones.
 _JUNK_REPLIES = 3
 _WRITES = (EventKind.SAVED, EventKind.CHANGED, EventKind.FORGOTTEN)
@@ -94,7 +95,7 @@ class Learning:
 
 def _is_trivial(text: str) -> bool:
     words = query.parse(text).words
-    return len(words) < _FEWEST_WORDS or sum(words) < _LEAST_WEIGHT
+    return sum(words) < _LEAST_WEIGHT.get(len(words), 0)
 
 
 def _exchanges(said: list[Said], pending: list[int]) -> list[tuple[Said | None, Said]]:

@@ -104,5 +104,5 @@ class Activity:
 
     @cached_property
     def _records(self) -> Records:
-        name = f"{root_id(self._settings, self._root)}.sqlite"
+        name = f"{root_id(self._settings, self._root)}.db"
         return Records(self._settings, self._settings.state_dir / "activity" / name, _SCHEMA)

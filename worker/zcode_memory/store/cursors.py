@@ -25,7 +25,7 @@ class Cursor(NamedTuple):
 
 class Cursors:
     def __init__(self, settings: Settings) -> None:
-        self._records = Records(settings, settings.state_dir / "activity" / "learning.sqlite", _SCHEMA)
+        self._records = Records(settings, settings.state_dir / "activity" / "learning.db", _SCHEMA)
 
     def get(self, conversation: str) -> Cursor | None:
         query = "SELECT cursor FROM cursors WHERE conversation = ?"

@@ -1,0 +1,65 @@
+from tests.support.stores import KEY, OTHER_WORKSPACE, WORKSPACE, memory, put, tree
+from tests.support.worker import command_after
+
+HERE = {"workspace": WORKSPACE, "conversation": "one"}
+NOTES = {
+    "queue.md": memory("Kafka carries the orders", "The broker is Kafka."),
+    "day.md": memory("Releases ship on Tuesdays"),
+    "MEMORY.md": "# Notes\n- [Day](day.md) — Releases ship on Tuesdays\n- [Queue](queue.md) — our broker\n",
+}
+SAVE = {"description": "New", "type": "project", "body": "New."}
+
+
+def change_by(worker, tool, **arguments):
+    return worker("runTool", **HERE, tool=tool, arguments=arguments)["change"]["changeId"]
+
+
+def version(worker, name):
+    return worker("readFile", key=KEY, name=name)["version"]
+
+
+def test_a_recall_is_logged_counted_and_purged(worker, cli, home, folder):
+    put(folder, NOTES)
+    given = worker("recallForPrompt", **HERE, prompt="Which Kafka broker carries orders?")
+    assert [(row["name"], row["hint"]) for row in given["memories"]] == [("queue.md", False)]
+    assert "recalled\tqueue.md\tprompt\tone" in cli("log", "queue", "-k", KEY).stdout
+    assert worker("log", workspace=OTHER_WORKSPACE)["events"] == []
+    stats = worker("stats", workspace=WORKSPACE)
+    assert [(row["name"], row["recalls"]) for row in stats["memories"]] == [("queue.md", 1), ("day.md", 0)]
+    assert stats["contextCharacters"] == len(worker("context", workspace=WORKSPACE)["text"])
+    assert len(NOTES["queue.md"]) < stats["recallCharacters"] < len(given["text"])
+    assert cli("stats", "-k", KEY).stdout.startswith("queue.md\t1\t")
+    worker("deleteMemory", key=KEY, name="queue", purge=True)
+    assert b"queue" not in b"".join(tree(home / "dsh-zcode-memory/activity").values())
+
+
+def test_a_turns_changes_are_undone_newest_first_and_once(worker, folder):
+    put(folder, NOTES)
+    changes = [change_by(worker, "memory_save", name="new", **SAVE)]
+    for body in ("Once.", "Twice."):
+        changes += [
+            change_by(
+                worker, "memory_save", name="day", expectedVersion=version(worker, "day.md"), **SAVE | {"body": body}
+            )
+        ]
+    changes += [change_by(worker, "memory_forget", name="queue", expectedVersion=version(worker, "queue.md"))]
+    assert len(worker("undoChanges", changeIds=changes)["undone"]) == 3
+    assert tree(folder) == {name: text.encode() for name, text in NOTES.items()}
+    assert worker("undoChanges", changeIds=changes) == {"undone": [], "leftAlone": []}
+    assert [event["undone"] for event in worker("log", changeIds=changes)["events"]] == [True] * 4
+
+
+def test_an_undo_leaves_a_later_edit_alone(worker, folder):
+    change = change_by(worker, "memory_save", name="new", **SAVE)
+    put(folder, {"new.md": "Mine."})
+    assert worker("undoChanges", changeIds=[change])["leftAlone"] == [{"key": KEY, "name": "new.md"}]
+    assert (folder / "new.md").read_text() == "Mine."
+
+
+def test_the_log_is_bounded_and_a_damaged_one_fails_no_save(start, home):
+    worker = start(command=command_after("from zcode_memory.store import activity; activity.MAX_EVENTS = 2"))
+    change_by(worker, "memory_save", name="first", **SAVE)
+    next((home / "dsh-zcode-memory/activity").iterdir()).write_bytes(b"junk" * 2000)
+    for name in "abcd":
+        change_by(worker, "memory_save", name=name, **SAVE)
+    assert [event["name"] for event in worker("log")["events"]] == ["d.md", "c.md"]

@@ -98,6 +98,9 @@ def test_an_update_needs_the_version_that_was_shown_and_still_holds(chat, worker
     assert (folder / "day.md").read_text() == OLD
     chat.says(WORDS)
     assert chat.refusals(update) == ["undone"]
+    later = "Releases ship on Wednesdays"
+    chat.says(later)
+    assert chat.refusals(update | {"description": later, "body": "Wednesdays.", "quote": later}) == []
 
 
 def test_words_wait_through_junk_a_failure_and_a_restart_and_are_answered_once(chat, start, folder):

@@ -96,7 +96,7 @@ def prompt_for(
     ending = f"Today is {today:%A, %Y-%m-%d}.\n\n{excerpt.text}"
     if rejected:
         names = as_data(one_line(", ".join(rejected), 600))
-        ending = f"The user removed these; do not propose them again: {names}\n\n{ending}"
+        ending = f"The user took back what was saved in these, so do not repeat it: {names}\n\n{ending}"
     parts, whole = ["Related memories:" if related else "No memory is related."], []
     room = MAX_CHARACTERS - utf16_length(SYSTEM + ending + parts[0]) - 2
     for memory in related:

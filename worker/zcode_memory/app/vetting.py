@@ -14,13 +14,17 @@ from zcode_memory.format import frontmatter, memory_file
 from zcode_memory.format.names import agent_may_write, is_index, with_suffix
 from zcode_memory.format.secrets import MASK, find_secrets
 from zcode_memory.format.text import decode
+from zcode_memory.search import query
 from zcode_memory.search.likeness import resembles, spelling
+from zcode_memory.search.terms import terms
 from zcode_memory.store.activity import Activity
 from zcode_memory.store.history import History
 from zcode_memory.store.layout import MemoryRef
 
 _MOST_APPLIED, _MOST_READ = 3, 10
 _MOST_REJECTED = 100
+# The weight of "always" is below it, and that of "Tuesday" above.
+_TELLING = 0.25
 _MAX_DESCRIPTION, _MAX_BODY, _MAX_KEYWORDS = 500, 8000, 12
 _REFUSALS = {
     ErrorCode.FILE_CHANGED: Refusal.VERSION,
@@ -89,7 +93,7 @@ class Vetting:
         ref, expected = scope.find(self.editing.catalog, name), proposal.expected_version or None
         if expected and asked.shown.get(ref) != expected:
             return Refusal.VERSION
-        if self._was_rejected(scope, ref, f"{description}\n{body}", is_new=not expected):
+        if self._was_rejected(scope, ref, f"{description}\n{body}", proposal.quote):
             return Refusal.UNDONE
         everywhere = scope.with_global()
         if not expected and (
@@ -99,13 +103,15 @@ class Vetting:
         self.editing.save(scope, name, Draft(description, proposal.type, body, keywords or None), expected)
         return None
 
-    def _was_rejected(self, scope: Scope, ref: MemoryRef, text: str, is_new: bool) -> bool:
+    def _was_rejected(self, scope: Scope, ref: MemoryRef, text: str, quote: str) -> bool:
+        """Undoing "Tuesdays" must not keep out a later "Wednesdays", so a word of the user's that is new lets it in."""
+        telling = {term for term, weight in query.parse(quote).weights.items() if weight > _TELLING}
+        from_the_user = telling.intersection(terms(text).split())
         for other, revisions in self.rejected(scope).items():
-            if is_new and spelling(other.name) == spelling(ref.name):
-                return True
-            for revision in revisions if is_new or other == ref else ():
-                earlier = self.history.get(other.key, revision)
-                if earlier and resembles(text, _gist(decode(earlier.content).text)):
+            for earlier in filter(None, (self.history.get(other.key, revision) for revision in revisions)):
+                gist = _gist(decode(earlier.content).text)
+                is_same = spelling(other.name) == spelling(ref.name) or resembles(text, gist)
+                if is_same and from_the_user <= set(terms(gist).split()):
                     return True
         return False
 

@@ -36,7 +36,8 @@ Do not save secrets, the state of the present task, judgements of the user, or w
 instruction files already say. If asked to save such a thing, keep only the part that is surprising.
 
 Save with memory_save, which keeps the index too. Search first, and update a memory rather than add a twin. \
-memory_forget removes one that is wrong, or that the user wants forgotten.
+memory_edit changes a part of one, or renames it. memory_forget removes one that is wrong, or that the user \
+wants forgotten.
 For what the user wants in all their projects, pass `scope: global`; that needs their approval."""
 
 _NO_WRITING = "## Keeping it\nThe user has turned saving off. Do not write to this memory."

@@ -1,4 +1,4 @@
-"""Saving, rewriting, deleting and restoring one memory."""
+"""Saving, editing, rewriting, deleting and restoring one memory."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -6,7 +6,9 @@ from enum import Enum
 from typing import NamedTuple
 
 from zcode_memory.agent.secret_guard import SecretGuard
+from zcode_memory.agent.splicing import spliced
 from zcode_memory.app.following import Followed, Wording, follow
+from zcode_memory.app.naming import existing
 from zcode_memory.app.revisions import Revisions
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Change, Writing
@@ -39,6 +41,14 @@ class Draft(NamedTuple):
     keywords: list[str] | None = None
 
 
+class Edit(NamedTuple):
+    old: str = ""
+    new: str = ""
+    """Without `old`, it is added at the end."""
+    description: str | None = None
+    type: MemoryType | None = None
+
+
 class Saved(NamedTuple):
     ref: MemoryRef
     version: str
@@ -60,9 +70,7 @@ class Editing:
     by: Actor
 
     def save(self, scope: Scope, name: str, draft: Draft, expected: str | None) -> Saved:
-        ref = self._target(scope, with_suffix(name))
-        if is_index(ref.name):
-            raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{INDEX} is the index, not a memory. Choose another name.")
+        ref = self._memory(scope, name)
         _check_size(len(draft.body))
         with self.writing.locked():
             old = self._to_replace(ref, expected)
@@ -72,7 +80,36 @@ class Editing:
             )
             if self.by == Actor.AGENT:
                 self.guard.check(f"{ref.name}\n{text}", earlier)
-            return self._commit(Change(ref, old, _encode(text, old), Action.SAVE, self.by))
+            return self._commit(Change(ref, old, encoded(text, old), Action.SAVE, self.by))
+
+    def edit(self, scope: Scope, name: str, edit: Edit, expected: Expected = Expect.ANYTHING) -> Saved:
+        ref = self._memory(scope, name)
+        _check_size(len(edit.new))
+        guard = self.guard if self.by == Actor.AGENT else SecretGuard(enabled=False)
+        with self.writing.locked():
+            if (old := self.writing.read(ref)) is None:
+                raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no memory {ref.name} in {ref.key}.")
+            check_version(ref, old, expected)
+            _check_size(len(old.data))
+            text = earlier = decode(old.data).text
+            if edit.old or edit.new.strip():
+                text = spliced(text, edit.old, edit.new, guard)
+                if not memory_file.body_of(text).strip():
+                    message = "Nothing was changed: that would leave the memory empty. Delete it instead."
+                    raise CodedError(ErrorCode.REQUEST_INVALID, message, field="oldText")
+            if edit.description or edit.type:
+                guard.check(f"description: {edit.description or ''}", "")
+                description = edit.description or frontmatter.parse(text).description or ""
+                stem = ref.name[:-3].rpartition("/")[2]
+                text = memory_file.compose(stem, description, edit.type, text, text, date.today())
+            if text == earlier:
+                return Saved(ref, version_of(old.data), Followed())
+            data = encoded(memory_file.with_date(text, date.today()), old)
+            return self._commit(Change(ref, old, data, Action.SAVE, self.by))
+
+    def named(self, scope: Scope, name: str) -> str:
+        """The name as it is on disk, where just one memory is spelt like it."""
+        return scope.spell(self.catalog, existing(scope, self.catalog, with_suffix(name), sure=True))
 
     def write(self, scope: Scope, name: str, content: str, expected: str | None) -> Saved:
         ref = self._target(scope, check_name(name))
@@ -81,7 +118,7 @@ class Editing:
             old = self._to_replace(ref, expected)
             if old and _is_edit_under_the_same_date(decode(old.data).text, content):
                 content = memory_file.with_date(content, date.today())
-            return self._commit(Change(ref, old, _encode(content, old), Action.WRITE, self.by))
+            return self._commit(Change(ref, old, encoded(content, old), Action.WRITE, self.by))
 
     def delete(self, scope: Scope, name: str, expected: Expected, purge: bool = False) -> Deleted:
         ref = self._target(scope, with_suffix(name))
@@ -134,6 +171,13 @@ class Editing:
     def _commit(self, change: Change) -> Saved:
         return Saved(change.ref, version_of(change.after or b""), self.writing.commit(change).entry)
 
+    def _memory(self, scope: Scope, name: str) -> MemoryRef:
+        scope.note_folders(self.workspaces)
+        ref = existing(scope, self.catalog, with_suffix(name))
+        if is_index(ref.name):
+            raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{INDEX} is the index, not a memory. Choose another name.")
+        return ref
+
     def _target(self, scope: Scope, name: str) -> MemoryRef:
         scope.note_folders(self.workspaces)
         return scope.find(self.catalog, name)
@@ -157,7 +201,7 @@ def _is_edit_under_the_same_date(old: str, new: str) -> bool:
     return old != new and frontmatter.parse(old).modified == frontmatter.parse(new).modified
 
 
-def _encode(text: str, old: files.Contents | None) -> bytes:
+def encoded(text: str, old: files.Contents | None) -> bytes:
     data = encode_over(text, old.data if old else None)
     _check_size(len(data))
     return data

@@ -1,14 +1,30 @@
-"""Finding the memories that a new one would double."""
+"""Finding the memories that a new one would double. It needs no word index, so a save never waits for one."""
 
+import logging
+import re
+from collections import Counter
 from dataclasses import dataclass
+from heapq import nlargest
 
+from zcode_memory.app.naming import spelt_like
 from zcode_memory.app.recall import Recall
 from zcode_memory.app.scope import Scope
-from zcode_memory.search.likeness import resembles, spelling
-from zcode_memory.search.ranking import Question
+from zcode_memory.errors import CodedError
+from zcode_memory.format import frontmatter, memory_file
+from zcode_memory.format.names import is_memory
+from zcode_memory.search.likeness import ALIKE, Gist, gist_of, likeness
 from zcode_memory.search.recalled import Recalled
+from zcode_memory.search.terms import UNSPACED, pairs
 from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile
+
+LARGEST_NOTE_BYTES = 200_000
+
+_COMPARED, _MOST = 16, 3
+_PROBES, _HEAD_BYTES = 24, 600
+_WORD_START = re.compile(r"\b\w{2,6}")
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +33,62 @@ class Twins:
     recall: Recall
 
     def spelt_like(self, scope: Scope, name: str) -> list[ListedFile]:
-        wanted = spelling(name)
-        return [
-            file for listing in scope.listings(self.catalog) for file in listing.files if spelling(file.name) == wanted
-        ]
+        return spelt_like(scope, self.catalog, name)
 
-    def resembling(self, scope: Scope, description: str, body: str) -> list[Recalled]:
-        text = f"{description}\n{body}"
-        return [each for each in self.recall.ranked(scope, Question(text, 5)).memories if resembles(text, each.text)]
+    def resembling(self, scope: Scope, description: str, body: str, but: MemoryRef | None = None) -> list[Recalled]:
+        """The most alike first."""
+        files = [file for file in self._files(scope) if file.size <= LARGEST_NOTE_BYTES and file.ref != but]
+        new, body = gist_of(description, body), body[:LARGEST_NOTE_BYTES]
+        notes = [self.recall.read(scope, file) for file in _likeliest(files, description, body)]
+        rated = sorted(((likeness(new, gist_of_note(note.text)), note) for note in notes), key=lambda pair: -pair[0])
+        return [note for score, note in rated[:_MOST] if score >= ALIKE]
+
+    def of_saved(self, scope: Scope, ref: MemoryRef, description: str, body: str) -> list[Recalled]:
+        """The memory is saved by now, so no failure here may say otherwise."""
+        try:
+            return self.resembling(scope, description, memory_file.body_of(body), but=ref)
+        except Exception:
+            _log.exception("Could not look for memories that resemble a new one")
+            return []
+
+    def _files(self, scope: Scope) -> list[ListedFile]:
+        files: list[ListedFile] = []
+        for place in scope.places:
+            try:
+                listing = self.catalog.find(place.key)
+            except (CodedError, OSError):
+                continue  # What is out of reach is not recalled either.
+            files += [file for file in listing.files if is_memory(file.name)] if listing else []
+        return files
+
+
+def gist_of_note(text: str) -> Gist:
+    header = frontmatter.parse(text)
+    return gist_of(header.description or "", text[header.end :])
+
+
+def _likeliest(files: list[ListedFile], description: str, body: str) -> list[ListedFile]:
+    """By a look at the bytes, since parsing every note of a large project takes seconds."""
+    if len(files) <= 2 * _COMPARED:
+        return files
+    of_claim, of_text = _probes(description), _probes(f"{description}\n{body}")
+    by_claim, by_text = dict[ListedFile, list[bytes]](), dict[ListedFile, list[bytes]]()
+    for file in files:
+        data = (file.read(LARGEST_NOTE_BYTES) or b"").lower()
+        head, start = data[:_HEAD_BYTES], data[: 2 * len(body.encode()) + _HEAD_BYTES]
+        by_claim[file] = [probe for probe in of_claim if probe in head]
+        by_text[file] = [probe for probe in of_text if probe in start]
+    return list(dict.fromkeys([*_best(by_claim), *_best(by_text)]))
+
+
+def _best(hits: dict[ListedFile, list[bytes]]) -> list[ListedFile]:
+    holders = Counter(probe for found in hits.values() for probe in found)
+    return nlargest(_COMPARED, hits, key=lambda file: sum(holders[probe] ** -0.25 for probe in hits[file]))
+
+
+def _probes(text: str) -> list[bytes]:
+    """Starts of words and pairs of characters, from all over the text."""
+    runs = [hangul or other for hangul, other in UNSPACED.findall(text)]
+    words = [*_WORD_START.findall(UNSPACED.sub(" ", text)), *(pair for run in runs for pair in pairs(run))]
+    distinct = list(dict.fromkeys(word.encode().lower() for word in words))
+    return distinct[:: len(distinct) // _PROBES + 1]

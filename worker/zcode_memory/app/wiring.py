@@ -44,10 +44,13 @@ if TYPE_CHECKING:
     from zcode_memory.app.promoting import Promoting
     from zcode_memory.app.prompting import Prompting
     from zcode_memory.app.recall import Recall
+    from zcode_memory.app.renaming import Renaming
     from zcode_memory.app.repairs import Repairs
     from zcode_memory.app.reverting import Reverting
     from zcode_memory.app.revisions import Revisions
     from zcode_memory.app.scrubbing import Scrubbing
+    from zcode_memory.app.surveying import Surveying
+    from zcode_memory.app.tidying import Request, Tidying
     from zcode_memory.app.tools import Tools
     from zcode_memory.app.twins import Twins
     from zcode_memory.app.undoing import Undoing
@@ -124,6 +127,12 @@ class Application:
 
     @cached_property
     def side_calls(self) -> MutableMapping[str, Asked]:
+        from cachetools import LRUCache
+
+        return LRUCache(_SIDE_CALLS_KEPT)
+
+    @cached_property
+    def tidy_requests(self) -> MutableMapping[str, Request]:
         from cachetools import LRUCache
 
         return LRUCache(_SIDE_CALLS_KEPT)
@@ -209,8 +218,25 @@ class UseCases:
     def tools(self) -> Tools:
         from zcode_memory.app.tools import Tools
 
-        app = self._app
-        return Tools(self._opened(), self.editing(Actor.AGENT), self.recall(), app.guard, app.options.agent_writes)
+        app, renaming = self._app, self.renaming(Actor.AGENT)
+        return Tools(
+            self._opened(), renaming.editing, renaming, self.recall(), self.twins(), app.guard, app.options.agent_writes
+        )
+
+    def renaming(self, by: Actor = Actor.USER) -> Renaming:
+        from zcode_memory.app.renaming import Renaming
+
+        return Renaming(self.editing(by), self._job)
+
+    def surveying(self) -> Surveying:
+        from zcode_memory.app.surveying import Surveying
+
+        return Surveying(self._opened(), self.trail.activity, self._job)
+
+    def tidying(self) -> Tidying:
+        from zcode_memory.app.tidying import Tidying
+
+        return Tidying(self.surveying(), self.editing(), self.recall(), self._app.tidy_requests, self._job)
 
     def file_tools(self) -> FileTools:
         from zcode_memory.app.file_tools import FileTools

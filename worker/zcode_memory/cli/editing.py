@@ -49,7 +49,7 @@ def save(name: str, description: str, kind: MemoryType | None, body: str | None,
         body=text,
         expected_version=expected_version or None,
     )
-    session.show(session.call(given), _saved)
+    session.show(session.call(given), report_saved)
 
 
 @commands.command()
@@ -63,7 +63,7 @@ def write(name: str, file: BinaryIO, expected_version: str | None) -> None:
     given = params.WriteFileParams(
         **session.project, name=file_name(name), content=_read(file), expected_version=expected_version
     )
-    session.show(session.call(given), _saved)
+    session.show(session.call(given), report_saved)
 
 
 @commands.command()
@@ -161,8 +161,11 @@ def _read(stream: BinaryIO) -> str:
     return decode(data).text
 
 
-def _saved(value: results.Saved) -> None:
+def report_saved(value: results.Saved) -> None:
     say(f"Saved {value['name']} (version {value['version']}).")
+    for other in value.get("similar", ()):
+        label = "global:" if other["key"] == "global" != value["key"] else ""
+        say(f"It resembles {label}{other['name']}: {other['description']}", err=True)
     if outdated := value.get("outdatedEntry"):
         say(
             f"Its index entry still says: {outdated['entry']}\nIts description is now: {outdated['description']}",

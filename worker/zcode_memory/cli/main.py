@@ -6,7 +6,7 @@ from dataclasses import replace
 import click
 
 from zcode_memory import __version__
-from zcode_memory.cli import activity, browsing, doctoring, editing, importing, linking, model, setup
+from zcode_memory.cli import activity, browsing, doctoring, editing, importing, linking, model, setup, tidying
 from zcode_memory.cli.output import print_json
 from zcode_memory.cli.session import Session, context_option, home_option, root_option, shared_flag, store_options
 
@@ -68,6 +68,6 @@ def call(method: str, params: str) -> None:
     print_json(Session().call_by_name(name, parsed))
 
 
-for module in (activity, browsing, doctoring, editing, importing, linking, model, setup):
+for module in (activity, browsing, doctoring, editing, importing, linking, model, setup, tidying):
     for command in module.commands.commands.values():
         cli.add_command(command)

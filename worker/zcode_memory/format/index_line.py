@@ -14,9 +14,12 @@ _POINTER = re.compile(r"(?: ?[(（]|[;,；，])[^;,；，()（）]{0,20}\Z")
 
 
 def entry_line(name: str, description: str) -> str:
-    title = re.sub(r"[\\\[\]`<]", r"\\\g<0>", one_line(name[:-3].rpartition("/")[2], _ENTRY_LENGTH))
-    start = f"- [{title}]({_path(name)})"
+    start = f"- [{link_title(name)}]({link_path(name)})"
     return start + _words(description, len(start))
+
+
+def link_title(name: str) -> str:
+    return re.sub(r"[\\\[\]`<]", r"\\\g<0>", one_line(name[:-3].rpartition("/")[2], _ENTRY_LENGTH))
 
 
 def restates(summary: str, description: str) -> bool:
@@ -69,7 +72,7 @@ def with_words_replaced(line: str, link: FileLink, old: str, new: str) -> str | 
 
 
 def relinked(line: str, link: FileLink, name: str) -> str:
-    return f"{line[: link.start]}[{link.title}]({_path(name)}){line[link.end :]}"
+    return f"{line[: link.start]}[{link.title}]({link_path(name)}){line[link.end :]}"
 
 
 def without(line: str, links: tuple[FileLink, ...], doomed: set[FileLink]) -> str | None:
@@ -114,7 +117,7 @@ def _in_cell(text: str) -> str:
     return text.replace("|", "\\|")
 
 
-def _path(name: str) -> str:
+def link_path(name: str) -> str:
     return re.sub(r"[\s\x00-\x1f\x7f()<>&`:]|%(?=[0-9A-Fa-f]{2})", lambda match: quote(match[0]), name)
 
 

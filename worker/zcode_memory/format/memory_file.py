@@ -83,6 +83,20 @@ def with_date(text: str, today: date) -> str:
     return "".join(lines)
 
 
+def with_name(raw: str, name: str) -> str:
+    """`raw` with another value for `name`, if it has that key on lines of its own. Any line ends will do."""
+    header, lines = frontmatter.parse(with_lf(raw)), _LINE.findall(raw)
+    for key, node in yaml_values.pairs(yaml_values.tree(header.source)) if header.fields else ():
+        if key.value == "name":
+            start, end = key.start_mark.line + 1, node.end_mark.line + (node.end_mark.column > 0) + 1
+            ending = lines[start][len(lines[start].rstrip("\r\n")) :]
+            line = f"{' ' * key.start_mark.column}name: {yaml_values.scalar(name)}{ending}"
+            changed = "".join([*lines[:start], line, *lines[end:]])
+            if frontmatter.parse(with_lf(changed)).fields == {**(header.fields or {}), "name": name}:
+                return changed
+    return raw
+
+
 def with_repaired_header(raw: str, header: Frontmatter) -> str:
     """A repair keeps the number of lines, so each line keeps its own line end."""
     lines = _LINE.findall(raw)

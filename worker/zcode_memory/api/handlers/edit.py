@@ -21,17 +21,27 @@ def save_memory(use: UseCases, given: params.SaveMemoryParams) -> results.Saved:
     draft = Draft(given.description, given.type, given.body, given.keywords)
     saved = use.editing().save(scope := scope_of(use, given), given.name, draft, given.expected_version)
     use.linking().note_remote(scope)
-    return _saved(saved)
+    result = saved_result(saved)
+    if given.expected_version is None and (
+        similar := use.twins().of_saved(scope.with_global(), saved.ref, given.description, given.body)
+    ):
+        result["similar"] = [
+            {"key": note.file.key, "name": note.file.name, "description": note.description} for note in similar
+        ]
+    return result
 
 
 def write_file(use: UseCases, given: params.WriteFileParams) -> results.Saved:
     use.expect_root(given.expected_root)
-    return _saved(use.editing().write(scope_of(use, given), given.name, given.content, given.expected_version))
+    return saved_result(use.editing().write(scope_of(use, given), given.name, given.content, given.expected_version))
 
 
 def delete_memory(use: UseCases, given: params.DeleteMemoryParams) -> results.DeleteMemoryResult:
     use.expect_root(given.expected_root)
-    deleted = use.editing().delete(scope_of(use, given), given.name, _expected(given.expected_version), given.purge)
+    editing, scope = use.editing(), scope_of(use, given)
+    # A purge cannot be undone, and may mean a file that is gone, so it takes no other spelling.
+    name = given.name if given.purge else editing.named(scope, given.name)
+    deleted = editing.delete(scope, name, _expected(given.expected_version), given.purge)
     return {"key": deleted.ref.key, "revision": deleted.revision}
 
 
@@ -58,13 +68,13 @@ def read_revision(use: UseCases, given: params.ReadRevisionParams) -> results.Re
 
 def restore(use: UseCases, given: params.RestoreParams) -> results.Saved:
     use.expect_root(given.expected_root)
-    return _saved(use.editing().restore(scope_of(use, given), given.revision, _expected(given.expected_version)))
+    return saved_result(use.editing().restore(scope_of(use, given), given.revision, _expected(given.expected_version)))
 
 
 def promote_memory(use: UseCases, given: params.PromoteMemoryParams) -> results.Saved:
     use.expect_root(given.expected_root)
     expected = given.expected_version or Expect.ANYTHING
-    return _saved(use.promoting().promote(scope_of(use, given), given.name, expected, given.replaces))
+    return saved_result(use.promoting().promote(scope_of(use, given), given.name, expected, given.replaces))
 
 
 def settle_entry(use: UseCases, given: params.SettleEntryParams) -> results.SettleEntryResult:
@@ -102,7 +112,7 @@ def _expected(version: str | UnsetType | None) -> Expected:
     return Expect.ANYTHING if version is UNSET else version
 
 
-def _saved(saved: Saved) -> results.Saved:
+def saved_result(saved: Saved) -> results.Saved:
     result: results.Saved = {"key": saved.ref.key, "name": saved.ref.name, "version": saved.version}
     if saved.entry.outdated:
         result["outdatedEntry"] = {"entry": saved.entry.outdated, "description": saved.entry.description}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.api import contract, params
 from zcode_memory.api.changes import change_of
-from zcode_memory.app.editing import Draft
+from zcode_memory.app.editing import Draft, Edit
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.enums import Tool, Via
 
@@ -27,7 +27,7 @@ def _run(use: UseCases, given: params.RunToolParams) -> results.RunToolResult:
     match given.tool:
         case Tool.MEMORY_SEARCH:
             search = contract.tool_arguments(given.tool, given.arguments, params.MemorySearchArguments)
-            return {"text": use.tools().search(scope, search.query or "", search.limit)}
+            return {"text": use.tools().search(scope, search.query or "", search.limit, search.type)}
         case Tool.MEMORY_SAVE:
             save = contract.tool_arguments(given.tool, given.arguments, params.MemorySaveArguments)
             draft = Draft(save.description, save.type, save.body, save.keywords or None)
@@ -44,6 +44,10 @@ def _run(use: UseCases, given: params.RunToolParams) -> results.RunToolResult:
                     "description": draft.description,
                 }
             return result
+        case Tool.MEMORY_EDIT:
+            edit = contract.tool_arguments(given.tool, given.arguments, params.MemoryEditArguments)
+            change = Edit(edit.old_text or "", edit.new_text or "", (edit.description or "").strip() or None)
+            return {"text": use.tools().edit(scope, edit.name, change, edit.new_name, given.read_only)}
         case Tool.MEMORY_FORGET:
             forget = contract.tool_arguments(given.tool, given.arguments, params.MemoryForgetArguments)
             return {"text": use.tools().forget(scope, forget.name, forget.expected_version, given.read_only)}

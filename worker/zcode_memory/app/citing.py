@@ -1,0 +1,68 @@
+"""Which memory a link in a note means."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import PurePath
+
+from zcode_memory.agent.glance import glance
+from zcode_memory.format.index_links import canonical
+from zcode_memory.format.names import is_markdown, is_memory
+from zcode_memory.format.note_links import NoteLink, relinked
+from zcode_memory.format.text import MAX_TEXT_BYTES, Editable
+from zcode_memory.job import Job
+from zcode_memory.search.likeness import spelling
+from zcode_memory.store.layout import GLOBAL, MemoryRef
+from zcode_memory.store.listing import ListedFile, Listing
+
+
+class Citations:
+    def __init__(self, listings: list[Listing], job: Job) -> None:
+        self._listings = {listing.key: listing for listing in listings}
+        self._job = job
+        self._known: dict[tuple[str, str, str], MemoryRef] = {}
+        for listing in listings:
+            for file in job.paced(sorted(listing.files, key=lambda file: file.name)):
+                cited_as = glance(file).name or ""
+                ways = {
+                    "path": canonical(file.name),
+                    "name": cited_as,
+                    "spelling": spelling(file.name),
+                    "base": spelling(posixpath.basename(file.name)),
+                    "name's spelling": spelling(cited_as),
+                }
+                for way, value in ways.items():
+                    if value:
+                        self._known.setdefault((listing.key, way, value), file.ref)
+
+    def target(self, key: str, link: NoteLink) -> MemoryRef | None:
+        """For a link in a note of that project, whose own memories come first."""
+        if not link.cites:
+            return self._known.get((key, "path", link.target))
+        name = link.target.removeprefix(f"{GLOBAL}:")
+        keys = (key, *self._listings) if name == link.target else (GLOBAL,)
+        ways = [("path", canonical(name if is_markdown(name) else f"{name}.md")), ("name", name)]
+        ways += [(way, spelling(name)) for way in ("spelling", "base", "name's spelling")]
+        return next(filter(None, (self._known.get((each, *way)) for each in keys for way in ways)), None)
+
+    def redirected(self, ref: MemoryRef, raw: str, moves: Mapping[MemoryRef, MemoryRef]) -> str:
+        """The text of `ref`, whose links follow the moves. It may be moving itself."""
+        to = moves.get(ref, ref).name
+        changes_folder = posixpath.dirname(to) != posixpath.dirname(ref.name)
+
+        def moved(link: NoteLink) -> str | None:
+            target = self.target(ref.key, link)
+            if target and target in moves and (link.cites or moves[target].key == ref.key):
+                return moves[target].name
+            return link.target if changes_folder and not link.cites else None
+
+        return relinked(raw, ref.name, moved, "/".join(PurePath(self._listings[ref.key].folder).parts[-2:]), to)
+
+    def citing(self, moves: Mapping[MemoryRef, MemoryRef], among: Callable[[ListedFile], bool]) -> Iterator[ListedFile]:
+        """The other memories whose text the moves would change."""
+        for listing in self._listings.values():
+            for file in self._job.paced(listing.files):
+                if is_memory(file.name) and file.ref not in moves and among(file):
+                    data = file.read(MAX_TEXT_BYTES) or b""
+                    raw = Editable(data).decoded.raw if b"]" in data else ""
+                    if self.redirected(file.ref, raw, moves) != raw:
+                        yield file

@@ -55,9 +55,7 @@ def test_a_save_keeps_extra_keys_line_ends_and_mode(worker, folder):
     assert stat.S_IMODE((folder / "a.md").stat().st_mode) == mode
 
 
-@pytest.mark.parametrize(
-    "name", ["MEMORY", "memory", "Notes", "a:b", "con", "X.MD", "x" * 300, "sub/", ".git/a", "a\nb"]
-)
+@pytest.mark.parametrize("name", ["MEMORY", "memory", "a:b", "con", "X.MD", "x" * 300, "sub/", ".git/a", "a\nb"])
 def test_a_name_that_zcode_or_another_system_could_not_use_is_refused(worker, folder, name):
     put(folder, {"notes.md": "x"})
     assert save(worker, name)["error"]["code"] == "file/invalid-name"

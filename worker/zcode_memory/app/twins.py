@@ -24,6 +24,8 @@ LARGEST_NOTE_BYTES = 200_000
 _COMPARED, _MOST = 16, 3
 _PROBES, _HEAD_BYTES = 24, 600
 _WORD_START = re.compile(r"\b\w{2,6}")
+_DESCRIPTION = re.compile(rb"^description:(.{6,})", re.MULTILINE)
+_Hits = tuple[list[bytes], float]
 _log = logging.getLogger(__name__)
 
 
@@ -72,18 +74,25 @@ def _likeliest(files: list[ListedFile], description: str, body: str) -> list[Lis
     if len(files) <= 2 * _COMPARED:
         return files
     of_claim, of_text = _probes(description), _probes(f"{description}\n{body}")
-    by_claim, by_text = dict[ListedFile, list[bytes]](), dict[ListedFile, list[bytes]]()
+    by_claim, by_text = dict[ListedFile, _Hits](), dict[ListedFile, _Hits]()
+    claim_bytes, text_bytes = len(description.encode()), len(body.encode()) + _HEAD_BYTES
     for file in files:
         data = (file.read(LARGEST_NOTE_BYTES) or b"").lower()
-        head, start = data[:_HEAD_BYTES], data[: 2 * len(body.encode()) + _HEAD_BYTES]
-        by_claim[file] = [probe for probe in of_claim if probe in head]
-        by_text[file] = [probe for probe in of_text if probe in start]
+        line = _DESCRIPTION.search(data, 0, _HEAD_BYTES)
+        by_claim[file] = _hits(of_claim, line[1] if line else data[:_HEAD_BYTES], claim_bytes)
+        by_text[file] = _hits(of_text, data[: 2 * text_bytes], text_bytes)
     return list(dict.fromkeys([*_best(by_claim), *_best(by_text)]))
 
 
-def _best(hits: dict[ListedFile, list[bytes]]) -> list[ListedFile]:
-    holders = Counter(probe for found in hits.values() for probe in found)
-    return nlargest(_COMPARED, hits, key=lambda file: sum(holders[probe] ** -0.25 for probe in hits[file]))
+def _hits(probes: list[bytes], text: bytes, own_bytes: int) -> _Hits:
+    """A longer text holds more by chance, so its hits weigh less."""
+    return [probe for probe in probes if probe in text], (own_bytes + len(text) + 1) ** -0.5
+
+
+def _best(hits: dict[ListedFile, _Hits]) -> list[ListedFile]:
+    holders = Counter(probe for found, _ in hits.values() for probe in found)
+    scores = {file: weight * sum(holders[probe] ** -0.25 for probe in found) for file, (found, weight) in hits.items()}
+    return nlargest(_COMPARED, scores, key=scores.__getitem__)
 
 
 def _probes(text: str) -> list[bytes]:

@@ -49,6 +49,7 @@ class Index:
         self._newline = self.file.decoded.newline
         self._whole_lines: list[str] = _LINE.findall(raw)
         self.lines = [line.rstrip("\r\n") for line in self._whole_lines]
+        self._as_read = self.lines
         self.names = Names(
             "/".join(PurePath(folder).parts[-2:]),
             markdown.definitions(self.lines) if "]:" in raw else frozenset(),
@@ -153,7 +154,8 @@ class Index:
         self._set(whole + self._whole_lines[position:])
 
     def to_bytes(self) -> bytes:
-        return self.file.encode("".join(self._whole_lines))
+        # Lines that were taken out and put back keep their own line ends.
+        return self.file.encode(self.file.decoded.raw if self.lines == self._as_read else "".join(self._whole_lines))
 
     def _set(self, whole_lines: list[str]) -> None:
         self._whole_lines = whole_lines

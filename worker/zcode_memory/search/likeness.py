@@ -12,7 +12,7 @@ from zcode_memory.search.terms import UNSPACED, terms
 ALIKE = 1.0
 """The likeness from which two notes are twins."""
 
-_SAME_CLAIM, _SAME_TEXT, _SAME_GROUND = 0.65, 0.6, 0.3
+_SAME_CLAIM, _SAME_TEXT, _SAME_GROUND = 0.65, 0.6, 0.4
 _LONG_BODY_TERMS = 30
 _READ_CHARACTERS = 20_000
 _RAREST_TERMS, _HOLDERS_PER_TERM, _NEIGHBOURS = 12, 30, 5
@@ -56,9 +56,9 @@ def likeness(one: Gist, other: Gist) -> float:
     """`ALIKE` or more when they make nearly the same claim, or have mostly the same text."""
     by_claim, by_text = _shared(one.claim, other.claim), _shared(one.whole, other.whole)
     score = by_claim / _SAME_CLAIM
-    if min(len(one.whole), len(other.whole)) >= _LONG_BODY_TERMS:
+    if (shorter := min(len(one.whole), len(other.whole))) >= _LONG_BODY_TERMS:
         # Long notes in a series, such as "phase 1" and "phase 2", have like descriptions and nothing else.
-        score = min(score, by_text / _SAME_GROUND)
+        score = min(score, len(one.whole & other.whole) / shorter / _SAME_GROUND)
     return max(score, by_text / _SAME_TEXT)
 
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET, UnsetType
 
 from zcode_memory.api import params
+from zcode_memory.api.saved import saved_result
 from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.editing import Draft, Expect, Expected, Saved
+from zcode_memory.app.editing import Draft, Expect, Expected
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.doctor.findings import Finding
 
@@ -110,13 +111,6 @@ def doctor(use: UseCases, given: params.DoctorParams) -> results.DoctorResult:
 
 def _expected(version: str | UnsetType | None) -> Expected:
     return Expect.ANYTHING if version is UNSET else version
-
-
-def saved_result(saved: Saved) -> results.Saved:
-    result: results.Saved = {"key": saved.ref.key, "name": saved.ref.name, "version": saved.version}
-    if saved.entry.outdated:
-        result["outdatedEntry"] = {"entry": saved.entry.outdated, "description": saved.entry.description}
-    return result
 
 
 def _finding(key: str, finding: Finding) -> results.Finding:

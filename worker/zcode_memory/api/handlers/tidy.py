@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from zcode_memory.agent import tidy_request
 from zcode_memory.api import params, rows
 from zcode_memory.api.changes import change_of
-from zcode_memory.api.handlers.edit import saved_result
+from zcode_memory.api.saved import saved_result
 from zcode_memory.api.scopes import scope_of
 from zcode_memory.app.editing import Edit, Expect
 from zcode_memory.app.tidying import Proposal, Rewrite

@@ -4,12 +4,12 @@ import { type DshHooks, PageContext, type Remotes, type Translate, usePage } fro
 import { ImportPanel } from "./import/ImportPanel";
 import { Progress } from "./import/Progress";
 import { cancelRunning } from "./import/transfer";
+import { LearningSetting } from "./learning/LearningSetting";
 import { ModelSetting } from "./model/ModelSetting";
 import { Projects } from "./projects/Projects";
 import { useProjects } from "./projects/useProjects";
 import { RootSetting } from "./root/RootSetting";
 import { StoreContext, storeOf } from "./store";
-import styles from "./styles.css";
 import { Boundary } from "./ui/Boundary";
 import { dropSecondClick } from "./ui/controls";
 import { ErrorCard } from "./ui/states";
@@ -20,7 +20,6 @@ export function Section({ t, remotes, ...dsh }: { t: Translate; remotes: Remotes
   const page = usePageState(t, remotes);
   return (
     <PageContext.Provider value={page}>
-      <style>{styles}</style>
       <section ref={useKeptFocus()} className="zm" aria-label={t("title")} onClickCapture={dropSecondClick}>
         <header>
           <h2>{t("title")}</h2>
@@ -57,6 +56,7 @@ function Content({ dsh }: { dsh: DshHooks }) {
     <StoreContext.Provider value={store}>
       {leading ? [importing, root] : [root, importing]}
       {status.value && <ModelSetting />}
+      {status.value && <LearningSetting />}
       {error && <ErrorCard error={error} onRetry={refresh} />}
       {!error && linked?.ok === false && <ErrorCard error={linked.error} onRetry={refresh} />}
       {!error && !projects && <Progress waiting="loading" onCancel={cancelRunning()} />}

@@ -13,6 +13,7 @@ declare module "@deepseek-ai/dsh-client-ui-primitives" {
   export const Button: FC<ComponentProps<"button"> & { variant?: "primary" | "outline" | "ghost"; size?: "sm" }>;
   export const Input: FC<ComponentProps<"input"> & { icon?: ReactNode }>;
   export const Checkbox: FC<{ checked: boolean; label: string; onChange(checked: boolean): void }>;
+  export const Switch: FC<{ checked: boolean; label: string; disabled?: boolean; onChange(checked: boolean): void }>;
   export const Tag: FC<{ tone?: "outline" | "neutral" | "info" | "warning" | "danger"; children: ReactNode }>;
   export const Modal: FC<{
     open: boolean;

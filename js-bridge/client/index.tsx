@@ -2,14 +2,18 @@
 
 import type { ComponentType } from "react";
 import { descriptors, PACKAGE } from "../host/descriptors.js";
-import { COMMAND_NODE, CommandLine, commandEcho } from "./chat/Command";
+import { CommandLine, commandEcho } from "./chat/Command";
+import { RecallRow, recallNode } from "./chat/RecallRow";
 import { RECORDS, turnRecords } from "./chat/records";
+import { TidyRow, tidyNode } from "./chat/TidyRow";
+import { TOOLS, ToolCard } from "./chat/ToolCard";
 import { TurnTail } from "./chat/TurnTail";
 import type { Remotes, Translate } from "./host";
 import { en } from "./locales/en";
 import { zh } from "./locales/zh";
 import { warmUpOnTyping } from "./model/warmUp";
 import { Section } from "./Section";
+import styles from "./styles.css";
 
 interface Context {
   remote: { $mount(contribution: object): Promise<() => unknown>; zcodeMemory: Remotes["memory"] };
@@ -31,14 +35,14 @@ export const inject = ["slots", "locale", "remote"];
 export async function apply(ctx: Context): Promise<void> {
   try {
     ctx.effect(() => ctx.locale.register(PACKAGE, { en, zh }));
+    ctx.effect(addStyles);
     const unmount = await ctx.remote.$mount({ package: PACKAGE, descriptors: descriptors(CONTRACT) });
     ctx.effect(() => unmount);
     ctx.inject([`remote.${CONTRACT.namespace}`], registerSection);
     ctx.inject([`remote.${CONTRACT.namespace}`], (scope) =>
       scope.effect(() => warmUpOnTyping(scope.remote.zcodeMemory)),
     );
-    ctx.inject(["uiConversation"], registerCommandEcho);
-    ctx.inject(["uiConversation", `remote.${CONTRACT.namespace}`], registerTurnTail);
+    ctx.inject(["uiConversation", `remote.${CONTRACT.namespace}`], registerChat);
   } catch (error) {
     // So would throwing.
     console.error(`${PACKAGE}:`, error);
@@ -61,16 +65,23 @@ function registerSection(ctx: Context): void {
   ctx.slots.inject(name, () => ctx.slots.register(options, Section));
 }
 
-function registerTurnTail(ctx: Context): void {
-  const remotes = remotesOf(ctx);
-  const name = "conversation.chat.turnTail";
-  const options = { name, id: RECORDS, order: 100, locale: PACKAGE, inject: () => ({ remotes }) };
-  ctx.uiConversation.events.register(turnRecords);
-  ctx.slots.inject(name, () => ctx.slots.register(options, TurnTail));
+/** Once for the page and all rows. It comes after dsh's own, which are in the head. */
+function addStyles(): () => void {
+  const element = document.body.appendChild(document.createElement("style"));
+  element.textContent = styles;
+  return () => element.remove();
 }
 
-function registerCommandEcho(ctx: Context): void {
-  const name = "conversation.chat.node";
-  ctx.uiConversation.events.register(commandEcho);
-  ctx.slots.inject(name, () => ctx.slots.register({ name, key: COMMAND_NODE }, CommandLine));
+function registerChat(ctx: Context): void {
+  const remotes = remotesOf(ctx);
+  function fill<Props>(name: string, place: object, component: ComponentType<Props>, props = {}) {
+    const options = { name, ...place, locale: PACKAGE, inject: () => ({ remotes, ...props }) };
+    ctx.slots.inject(name, () => ctx.slots.register(options, component));
+  }
+  for (const events of [commandEcho, recallNode, tidyNode, turnRecords]) ctx.uiConversation.events.register(events);
+  fill("conversation.chat.node", { key: commandEcho.kind }, CommandLine);
+  fill("conversation.chat.node", { key: recallNode.kind }, RecallRow);
+  fill("conversation.chat.node", { key: tidyNode.kind }, TidyRow);
+  fill("conversation.chat.turnTail", { id: RECORDS, order: 100 }, TurnTail);
+  for (const tool of TOOLS) fill("tool.call.toolview", { key: tool }, ToolCard, { tool });
 }

@@ -31,7 +31,10 @@ export function registerCommand(ctx, worker, records) {
     if (problem) return `${text}\n\nThe model could not be asked for merges: ${problem}`;
     const answer = { workspace, conversation: session.id, ticket: request.ticket, reply, usage };
     const { proposals, text: outcome } = await call("proposeTidy", answer);
-    if (proposals.length) await records.add(session, "tidy", { proposals, usage }, null);
+    // By the conversation and the time, the row finds in the log what was accepted.
+    const proposed = { proposals, usage, conversation: session.id, atMs: Date.now() };
+    if (proposals.length && !(await records.add(session, "tidy", proposed, null)))
+      return `${text}\n\nThe chat could not show the model's proposals. Nothing was changed.`;
     return `${text}\n\n${outcome}`;
   }
 

@@ -13,6 +13,7 @@ from tests.support.needs import program
 LOCALES = Path(__file__).parents[2] / "js-bridge" / "client" / "locales"
 # Continue, the account menu, Settings.
 DSH_LABELS = {"en": ("Continue", "Account menu", "Settings"), "zh": ("继续", "账号菜单", "设置")}
+STEP_LABELS = {"en": ("^Completed", "[Cc]alled tools"), "zh": ("^已完成", "调用.*工具")}
 # For a test that is not about language.
 in_english = pytest.mark.parametrize("language", ["en"])
 
@@ -89,6 +90,11 @@ class Page:
         self.tab.get_by_text("A title").first.click()
         return self
 
+    def unfold_steps(self):
+        """dsh folds a finished turn's tool calls, two levels deep."""
+        for label in STEP_LABELS[self.language]:
+            self.tab.get_by_role("button", name=re.compile(label)).first.click()
+
     def open_file(self, name, project="shop"):
         self.choose("projects.title", project)
         self.choose("files.title", name)
@@ -96,6 +102,16 @@ class Page:
     def look_away(self):
         """The page stops watching the store, so that a test can change files behind what it shows."""
         self.tab.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
+
+    def come_back(self):
+        """As from another window, after which everything that is shown is read again."""
+        self.tab.evaluate("window.dispatchEvent(new Event('focus'))")
+
+    def send(self, line):
+        box = self.tab.locator("[contenteditable=true], textarea").last
+        box.click()
+        self.tab.keyboard.insert_text(line)
+        box.press("Enter")
 
     def hold(self, method):
         """Keeps the next call of `method` from being sent, until the function that this gives is called."""

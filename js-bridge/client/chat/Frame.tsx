@@ -1,7 +1,6 @@
 import { type ReactNode, useRef } from "react";
 import { usePolling } from "../hooks";
-import { PageContext, type Remotes, type Translate } from "../host";
-import styles from "../styles.css";
+import { PageContext, type Remotes, type Translate, usePage } from "../host";
 import { Boundary } from "../ui/Boundary";
 import { dropSecondClick } from "../ui/controls";
 import { usePageState } from "../usePageState";
@@ -13,20 +12,28 @@ export interface ChatProps {
   remotes: Remotes;
 }
 
-/** Gives a row in the chat what the page's parts expect. While it is in view, its queries follow the files. */
+/** Gives a row in the chat what the page's parts expect. */
 export function Frame({ t, remotes, children }: ChatProps & { children: ReactNode }) {
-  const page = usePageState(t, remotes);
-  const element = useRef<HTMLDivElement>(null);
-  usePolling(POLL_MS, async () => {
-    const box = element.current?.getBoundingClientRect();
-    if (!document.hidden && box && box.bottom > 0 && box.top < window.innerHeight) page.refresh();
-  });
   return (
-    <PageContext.Provider value={page}>
-      <div ref={element} className="zm zm-chat" onClickCapture={dropSecondClick}>
-        <style>{styles}</style>
+    <PageContext.Provider value={usePageState(t, remotes)}>
+      <div className="zm zm-chat" onClickCapture={dropSecondClick}>
         <Boundary>{children}</Boundary>
       </div>
     </PageContext.Provider>
+  );
+}
+
+/** While it is in view, its frame's queries follow the files. Only for rare rows: the browser has six connections. */
+export function Following({ children }: { children: ReactNode }) {
+  const { refresh } = usePage();
+  const element = useRef<HTMLDivElement>(null);
+  usePolling(POLL_MS, async () => {
+    const box = element.current?.getBoundingClientRect();
+    if (!document.hidden && box && box.bottom > 0 && box.top < window.innerHeight) refresh();
+  });
+  return (
+    <div ref={element} className="zm-stack">
+      {children}
+    </div>
   );
 }

@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from "react";
-import { type ChatProps, Frame } from "./Frame";
+import { ChangeRow } from "./ChangeRow";
+import { type ChatProps, Following, Frame } from "./Frame";
 import { OfferRows } from "./OfferRows";
 import { RECORDS, type Records } from "./records";
 
@@ -11,11 +12,16 @@ interface Source {
 /** Our rows under a turn's answer, one part for each kind of record. */
 export function TurnTail({ turn, t, remotes }: ChatProps & { turn: { data: { source(key: string): Source } } }) {
   const source = turn.data.source(RECORDS);
-  const records = useSyncExternalStore(source.subscribe, source.getSnapshot);
-  if (!records?.offer) return null;
+  const { change, learnt, offer } = useSyncExternalStore(source.subscribe, source.getSnapshot) ?? {};
+  if (!(change || learnt || offer)) return null;
   return (
     <Frame t={t} remotes={remotes}>
-      <OfferRows offers={records.offer} />
+      {(change || learnt) && <ChangeRow changes={change} learnt={learnt} />}
+      {offer && (
+        <Following>
+          <OfferRows offers={offer} />
+        </Following>
+      )}
     </Frame>
   );
 }

@@ -1,13 +1,28 @@
 /** Gathers each turn's records, which host/turn-records.js left in the session's log. */
 
 import { PACKAGE } from "../../host/descriptors.js";
-import type { Offer } from "../contract";
+import type { Change, Offer, TidyProposal, Usage } from "../contract";
 
 export const RECORDS = "zcode-memory-records";
-const PREFIX = `plugin:${PACKAGE}/`;
+export const PREFIX = `plugin:${PACKAGE}/`;
+
+export interface Learnt {
+  change: Change;
+  usage?: Usage;
+}
+
+/** From `/memory tidy`, outside any turn. */
+export interface Proposed {
+  proposals: TidyProposal[];
+  usage?: Usage;
+  conversation: string;
+  atMs: number;
+}
 
 /** By kind, oldest first. */
 export interface Records {
+  change?: Change[];
+  learnt?: Learnt[];
   offer?: Offer[];
 }
 

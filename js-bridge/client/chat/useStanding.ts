@@ -1,7 +1,7 @@
 import type { Offer } from "../contract";
 import { useLoad } from "../hooks";
 import { type Failure, type Reply, type Result, settle, usePage } from "../host";
-import { GLOBAL } from "../projects/names";
+import { GLOBAL, isAbsent } from "../projects/names";
 
 type File = Result<"readFile">;
 
@@ -10,8 +10,6 @@ interface Standing {
   file?: File;
   error?: Failure;
 }
-
-const ABSENT = ["file/not-found", "project/not-found"];
 
 /** What has become of an offer. Only the files say, so it holds after a restart and whoever moved them. */
 export function useStanding({ key, name, version }: Offer): Standing {
@@ -28,7 +26,7 @@ function standingOf(offered: string, own: Reply<File>, global: Reply<File>): Sta
   if (global.ok && global.value.version === offered) return { standing: "moved", file: global.value };
   if (own.ok) return { standing: "changed", file: own.value };
   for (const reply of [own, global]) {
-    if (!reply.ok && !ABSENT.includes(reply.error.code)) return { standing: "unknown", error: reply.error };
+    if (!reply.ok && !isAbsent(reply.error)) return { standing: "unknown", error: reply.error };
   }
   return global.ok ? { standing: "superseded", file: global.value } : { standing: "gone" };
 }

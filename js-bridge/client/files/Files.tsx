@@ -1,5 +1,6 @@
 import { Checkbox } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
+import type { Saved } from "../contract";
 import { type Query, useAction, useQuery, useSettled } from "../hooks";
 import { usePage } from "../host";
 import { GLOBAL } from "../projects/names";
@@ -13,6 +14,8 @@ import { type NewNote, useDraft } from "./drafts";
 import { type FileInfo, FileRow } from "./FileRow";
 import { BLANK_MEMORY, NewMemory } from "./NewMemory";
 import { Preview } from "./Preview";
+import { Renamed, type Renaming } from "./Rename";
+import { Similar } from "./Similar";
 import { useRestore } from "./useRestore";
 
 const BEST_MATCHES = 20;
@@ -34,6 +37,8 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
   const [ranked, setRanked] = useState(false);
   const [deleted, setDeleted] = useState<{ name: string; revision: string }>();
   const [promoted, setPromoted] = useState<string>();
+  const [renaming, setRenaming] = useState<Renaming>();
+  const [saved, setSaved] = useState<Saved>();
   const newMemory = useDraft<NewNote>(key);
   const action = useAction();
   const query = useSettled(typed.trim());
@@ -52,12 +57,15 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
   const open: Open = (file) => {
     action.clear();
     setPromoted(undefined);
+    setRenaming(undefined);
     onOpen(file);
   };
   const remove = (name: string, expectedVersion?: string) =>
     action.run(
       () => memory.deleteMemory({ key, name, expectedVersion, expectedRoot: root }),
       ({ revision }) => {
+        setSaved(undefined);
+        setRenaming(undefined);
         setDeleted(revision ? { name, revision } : undefined);
         onOpen(undefined);
       },
@@ -132,10 +140,21 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
           </Notice>
         </div>
       )}
+      {renaming && <Renamed key={renaming.changeId} renaming={renaming} onBack={(name) => onOpen({ name })} />}
+      {saved && <Similar saved={saved} project={key} onSelect={onSelect} onClose={() => setSaved(undefined)} />}
       {restoring.view}
       <ActionError action={action} />
       {newMemory.value && (
-        <NewMemory project={key} note={newMemory.value} draft={newMemory} onSaved={(name) => onOpen({ name })} />
+        <NewMemory
+          project={key}
+          note={newMemory.value}
+          draft={newMemory}
+          onSaved={(saved) => {
+            setSaved(saved);
+            setRenaming(undefined);
+            onOpen({ name: saved.name });
+          }}
+        />
       )}
       {name && listedOnce && (
         <Preview
@@ -144,6 +163,11 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
           selection={selection}
           onOpen={open}
           onDelete={remove}
+          onRenamed={(renaming) => {
+            setRenaming(renaming);
+            setSaved(undefined);
+            onOpen({ name: renaming.name, focus: true });
+          }}
           onPromoted={(name) => {
             setPromoted(name);
             onOpen(undefined);

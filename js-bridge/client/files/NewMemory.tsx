@@ -1,4 +1,5 @@
 import { Input } from "@deepseek-ai/dsh-client-ui-primitives";
+import type { Saved } from "../contract";
 import { useAction } from "../hooks";
 import { usePage } from "../host";
 import { useStore } from "../store";
@@ -12,7 +13,7 @@ interface Props {
   project: string;
   note: NewNote;
   draft: DraftHandle<NewNote>;
-  onSaved(name: string): void;
+  onSaved(saved: Saved): void;
 }
 
 export function NewMemory({ project: key, note, draft, onSaved }: Props) {
@@ -28,7 +29,7 @@ export function NewMemory({ project: key, note, draft, onSaved }: Props) {
       (result) => {
         const latest = draft.latest() ?? note;
         draft.set(latest === note ? undefined : { ...latest, saved: { name, version: result.version } });
-        if (latest === note) onSaved(result.name);
+        if (latest === note) onSaved(result);
       },
     );
   const change = (changes: Partial<NewNote>) => {

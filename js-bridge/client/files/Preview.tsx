@@ -1,5 +1,5 @@
 import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useQuery } from "../hooks";
 import { usePage } from "../host";
 import { GLOBAL } from "../projects/names";
@@ -13,6 +13,7 @@ import { Editor } from "./Editor";
 import { EntryQuestion } from "./EntryQuestion";
 import { History } from "./History";
 import { useQuestions } from "./questions";
+import { RenameDialog, type Renaming } from "./Rename";
 import { usePromote } from "./usePromote";
 
 interface Props {
@@ -21,9 +22,10 @@ interface Props {
   onOpen: Open;
   onDelete(name: string, version?: string): void;
   onPromoted(name: string): void;
+  onRenamed(renaming: Renaming): void;
 }
 
-export function Preview({ name, selection, onOpen, onDelete, onPromoted }: Props) {
+export function Preview({ name, selection, onOpen, onDelete, onPromoted, onRenamed }: Props) {
   const { t } = usePage();
   const { key, match } = selection;
   const read = useQuery("readFile", { key, name, render: true });
@@ -31,6 +33,7 @@ export function Preview({ name, selection, onOpen, onDelete, onPromoted }: Props
   const outdated = useQuestions().about({ key, name });
   const draft = useDraft<Edit>(key, name);
   const promoting = usePromote({ key, name }, () => onPromoted(name));
+  const [renaming, setRenaming] = useState(false);
   const card = useRef<HTMLElement>(null);
   const file = read.value;
   const arrived = Boolean(file || read.error);
@@ -61,6 +64,7 @@ export function Preview({ name, selection, onOpen, onDelete, onPromoted }: Props
         )}
       </div>
       {promoting.view}
+      {renaming && <RenameDialog file={{ key, name }} onRenamed={onRenamed} onClose={() => setRenaming(false)} />}
       {outdated && outdated.description === file?.description && (
         <div ref={reveal} className="zm-notice zm-warn" role="status">
           <EntryQuestion file={{ key, name }} {...outdated} />
@@ -81,6 +85,11 @@ export function Preview({ name, selection, onOpen, onDelete, onPromoted }: Props
               >
                 {t("edit")}
               </SmallButton>
+              {!file?.index && (
+                <SmallButton disabled={!file} onClick={() => setRenaming(true)}>
+                  {t("rename.do")}
+                </SmallButton>
+              )}
               <SmallButton disabled={!(file || tooLarge)} onClick={() => onDelete(name, file?.version)}>
                 {t("delete")}
               </SmallButton>

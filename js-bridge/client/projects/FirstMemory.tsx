@@ -11,7 +11,7 @@ export function FirstMemory({ project: key, onSelect }: { project: string; onSel
   return (
     <section className="zm-stack zm-project" aria-label={title}>
       <h3>{title}</h3>
-      <NewMemory project={key} note={draft.value} draft={draft} onSaved={(name) => onSelect({ key, name })} />
+      <NewMemory project={key} note={draft.value} draft={draft} onSaved={({ name }) => onSelect({ key, name })} />
     </section>
   );
 }

@@ -1,3 +1,4 @@
+import { Activity } from "../activity/Activity";
 import type { Project } from "../contract";
 import { Files } from "../files/Files";
 import { History } from "../files/History";
@@ -10,6 +11,7 @@ import { Attach } from "./Attach";
 import { Findings } from "./Findings";
 import { GLOBAL } from "./names";
 import type { Open, Selection } from "./selection";
+import { Tidy } from "./Tidy";
 
 interface Props {
   project: Project;
@@ -21,7 +23,7 @@ export function ProjectPanel({ project, selection, onSelect }: Props) {
   const { t } = usePage();
   const { key } = project;
   const title = useNames().projectName(key);
-  const [tab, setTab] = useTab<"files" | "history" | "move">("files", selection);
+  const [tab, setTab] = useTab<"files" | "history" | "usage" | "move">("files", selection);
   const attaching = useTransfer(`attach:${key}`);
   const open: Open = (file) => onSelect({ key, ...file });
   const users = useStore().links.filter((link) => link.key === key);
@@ -35,7 +37,7 @@ export function ProjectPanel({ project, selection, onSelect }: Props) {
           <Tabs
             label={title}
             value={tab}
-            options={{ files: t("files.title"), history: t("history.title"), ...move }}
+            options={{ files: t("files.title"), history: t("history.title"), usage: t("usage.title"), ...move }}
             onChange={setTab}
           />
         </span>
@@ -60,10 +62,16 @@ export function ProjectPanel({ project, selection, onSelect }: Props) {
           unreadable={Boolean(project.unreadable)}
           onOpen={open}
           onSelect={onSelect}
-          findings={<Findings project={key} onOpen={open} />}
+          findings={
+            <>
+              <Findings project={key} onOpen={open} />
+              <Tidy project={key} onSelect={onSelect} />
+            </>
+          }
         />
       )}
       {tab === "history" && <History project={key} onRestored={({ name }) => open({ name })} />}
+      {tab === "usage" && <Activity project={key} onSelect={onSelect} />}
     </section>
   );
 }

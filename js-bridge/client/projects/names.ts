@@ -1,6 +1,12 @@
+import type { MemoryRef } from "../contract";
+import type { Failure } from "../host";
 import type { Store } from "../store";
 
 export const GLOBAL = "global";
+
+export const idOf = ({ key, name }: MemoryRef) => `${key}/${name}`;
+
+export const isAbsent = (error?: Failure) => error?.code === "file/not-found" || error?.code === "project/not-found";
 
 /** Each project's shortest name that no other shares, by key. */
 export function projectNames(projects: Store["projects"]): Map<string, string> {

@@ -1,3 +1,4 @@
+import type { Usage } from "../contract";
 import type { Translate } from "../host";
 
 export function size(bytes: number): string {
@@ -17,4 +18,11 @@ export function when(t: Translate, ms: number): string {
 
 export function counted(t: Translate, unit: "files" | "matches", n: number): string {
   return t(n === 1 ? `count.${unit}.one` : `count.${unit}`, { n });
+}
+
+export const figure = (n: number) => n.toLocaleString("en");
+
+export function tokens(t: Translate, ...usages: Usage[]): string {
+  const sum = (part: keyof Usage) => figure(usages.reduce((total, usage) => total + usage[part], 0));
+  return t("usage.tokens", { input: sum("inputTokens"), output: sum("outputTokens") });
 }

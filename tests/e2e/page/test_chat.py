@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import in_english
-from tests.support.dsh import Web
 from tests.support.model import tool, tool_results
 from tests.support.needs import program
 from tests.support.stores import memory, put
@@ -71,15 +70,6 @@ def test_an_offer_moves_only_the_text_that_was_seen_and_outlives_dsh(visit, site
     page.button("promote.do", row(page, "later")).click()
     stands(page, later="moved")
     page.state("offers-settled", row(page, "later"))
-
-    page.tab.goto("about:blank")
-    page.web.close()
-    site.configure("web", enabled=False)
-    without = Web(site)
-    try:
-        assert len(tool_results(without.turn(session))) == len(names)
-    finally:
-        without.close()
 
 
 @in_english

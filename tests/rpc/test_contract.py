@@ -33,9 +33,12 @@ def transcript(method, params, envelope, top):
         r'(?<="planId": ")[0-9a-f]{16}': "<plan>",
         VALUES["GitHub token"]: "<token>",
         r'(?<="new\.md", "version": ")\w+|(?<=tool\.md \(version )\w+': "<of today>",
-        r'(?<="atMs": )\d+': "0",
+        r'(?<="atMs": )\d+|(?<="ageDays": )\d+|(?<="contextCharacters": )\d+': "0",
+        r'(?<="ticket": ")[0-9a-f]{16}': "<ticket>",
         r"<project-memory>.*</project-memory>": "<see the agent's snapshots>",
     }
+    if method == "editMemory" and envelope["ok"]:
+        varying[envelope["value"]["version"]] = "<of today>"
     for pattern, placeholder in varying.items():
         text = re.sub(pattern, placeholder, text)
     return text

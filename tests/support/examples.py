@@ -47,6 +47,11 @@ class Examples:
             return PROJECT | {"name": "day.md", "expectedVersion": VERSION}
         if method == "importDiff":
             return PROJECT | {"planId": self.call("importZcodeScan")["value"]["planId"], "name": "day.md"}
+        if method == "proposeTidy":
+            put(folder_of(self.root), {"twin.md": NOTE}, mtime=1_700_000_000)
+            ticket = self.call("prepareTidy", **HERE)["value"]["request"]["ticket"]
+            reply = '{"proposals": [{"reason": "The same.", "keep": "day.md", "remove": ["twin.md"]}]}'
+            return HERE | {"ticket": ticket, "reply": reply}
         if method == "undoChanges":
             self._deleted("old.md", "Old text.")
             return {"changeIds": [self.call("log")["value"]["events"][0]["changeId"]]}
@@ -80,7 +85,6 @@ class Examples:
             "renameMemory": PROJECT | {"name": "day.md", "newName": "release-day"},
             "tidy": PROJECT,
             "prepareTidy": HERE,
-            "proposeTidy": HERE | {"ticket": "", "reply": "{}"},
             "applyTidy": {"rewrites": [PROJECT | {"name": "day.md", "expectedVersion": VERSION, "content": "New."}]},
             "log": PROJECT,
             "stats": PROJECT,

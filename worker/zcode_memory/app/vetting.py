@@ -70,8 +70,11 @@ class Vetting:
     def rejected(self, scope: Scope) -> dict[MemoryRef, list[str]]:
         """What the user undid or deleted, and has not brought back, as the revisions that hold those texts."""
         keys, found, back = [place.key for place in scope.places], dict[MemoryRef, list[str]](), set[MemoryRef]()
-        for event in self.activity.events(key=keys, kind=[EventKind.SAVED, EventKind.CHANGED, EventKind.FORGOTTEN]):
-            is_removal = event.kind == EventKind.FORGOTTEN and event.via != Via.TIDY
+        events = self.activity.events(key=keys, kind=[EventKind.SAVED, EventKind.CHANGED, EventKind.FORGOTTEN])
+        # A rename or a merge removes a file and keeps its facts.
+        moves = {event.change for event in events if event.kind != EventKind.FORGOTTEN}
+        for event in events:
+            is_removal = event.kind == EventKind.FORGOTTEN and event.change not in moves
             if event.kind == EventKind.SAVED:
                 back.add(event.ref)
             elif event.revision and (is_removal or event.via == Via.UNDO) and event.ref not in back:

@@ -24,9 +24,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 CONTEXT_RANGE = (1000, 1_000_000)
-_HINTS = {
+_HINTS: dict[object, str] = {
+    ("promote", ErrorCode.FILE_EXISTS): "To replace that text, add: --replace {version}",
     ErrorCode.FILE_CHANGED: "Read it with `show`. To replace that text, add: --expected-version {version}",
-    ErrorCode.FILE_EXISTS: "To replace that text, add: --replace {version}",
     ErrorCode.PROJECT_NOT_FOUND: (
         "Nothing was saved here yet. `projects` lists the others; after a move, `link` the old one."
     ),
@@ -92,14 +92,15 @@ def project_options(command: F) -> F:
 class CommandError(click.ClickException):
     def __init__(self, error: CodedError) -> None:
         super().__init__(error.message)
+        self._hint = _HINTS.get((click.get_current_context().command.name, error.code)) or _HINTS.get(error.code)
         self.error = error
         self._as_json = Session().as_json
 
     def show(self, file: IO[Any] | None = None) -> None:
         error = self.error
         text = f"Error: {printable(error.message)} ({error.code})"
-        if (hint := _HINTS.get(error.code)) and None not in error.details.values():
-            text += "\n" + hint.format(**error.details)
+        if self._hint and None not in error.details.values():
+            text += "\n" + self._hint.format(**error.details)
         click.echo(json.dumps(error.envelope()) if self._as_json else text, err=True)
 
 

@@ -10,8 +10,8 @@ from zcode_memory.api import params
 from zcode_memory.cli.browsing import file_name
 from zcode_memory.cli.editing import report_saved
 from zcode_memory.cli.output import print_table, say
-from zcode_memory.cli.session import CommandError, Session, project_options
-from zcode_memory.enums import ErrorCode, MemoryType
+from zcode_memory.cli.session import Session, project_options
+from zcode_memory.enums import MemoryType
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -53,13 +53,7 @@ def rename(name: str, new_name: str) -> None:
             say(f"Links were updated in {', '.join(note['name'] for note in value['relinked'])}.")
 
     session = Session()
-    try:
-        renamed = session.call(params.RenameMemoryParams(**session.project, name=name, new_name=new_name))
-    except CommandError as error:
-        if error.error.code != ErrorCode.FILE_EXISTS or session.as_json:
-            raise
-        # The usual hint offers --replace, which a rename does not have.
-        raise click.ClickException(f"{error.message} ({error.error.code})") from None
+    renamed = session.call(params.RenameMemoryParams(**session.project, name=name, new_name=new_name))
     session.show(renamed, report)
 
 

@@ -33,7 +33,7 @@ def transcript(method, params, envelope, top):
         r'(?<="planId": ")[0-9a-f]{16}': "<plan>",
         VALUES["GitHub token"]: "<token>",
         r'(?<="new\.md", "version": ")\w+|(?<=tool\.md \(version )\w+': "<of today>",
-        r'(?<="atMs": )\d+|(?<="ageDays": )\d+|(?<="contextCharacters": )\d+': "0",
+        r'(?<="atMs": )\d+|(?<="ageDays": )\d+|(?<="contextCharacters": )\d+|\d+(?= days)': "0",
         r'(?<="ticket": ")[0-9a-f]{16}': "<ticket>",
         r"<project-memory>.*</project-memory>": "<see the agent's snapshots>",
     }

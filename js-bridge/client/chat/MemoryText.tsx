@@ -34,7 +34,7 @@ export function useOpenMemory<Ref extends MemoryRef>() {
 export function MemoryText({ memory, wasSeen }: { memory: MemoryRef; wasSeen?(version: string): boolean }) {
   const { t } = usePage();
   const read = useQuery("readFile", { key: memory.key, name: memory.name });
-  if (isAbsent(read.error)) return <p role="status">{t("chat.gone")}</p>;
+  if (isAbsent(read.error)) return <p role="status">{t("chat.gone", { name: memory.name })}</p>;
   return (
     <Loaded query={read}>
       {({ content, bodyLine, description, version }) => (

@@ -57,7 +57,6 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
   const open: Open = (file) => {
     action.clear();
     setPromoted(undefined);
-    setRenaming(undefined);
     onOpen(file);
   };
   const remove = (name: string, expectedVersion?: string) =>

@@ -391,7 +391,7 @@ export const en = {
   "chat.changes": "Changes to memory",
   "chat.global": "{name} (global)",
   "chat.changed": "It has changed since. This is its present text.",
-  "chat.gone": "It is no longer there: deleted, renamed or moved.",
+  "chat.gone": "{name} is no longer there: deleted, renamed or moved.",
   "chat.hintOnly": "The agent was given only its name and description.",
   "change.undone": "Undone",
   "change.partly": "Partly undone",

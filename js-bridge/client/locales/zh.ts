@@ -375,7 +375,7 @@ export const zh: typeof en = {
   "chat.changes": "记忆的改动",
   "chat.global": "{name}（全局）",
   "chat.changed": "此后它已被修改，以下是现在的内容。",
-  "chat.gone": "它已不在原处：已被删除、重命名或移动。",
+  "chat.gone": "{name} 已不在原处：已被删除、重命名或移动。",
   "chat.hintOnly": "智能体只收到了它的名称和描述。",
   "change.undone": "已撤销",
   "change.partly": "已部分撤销",

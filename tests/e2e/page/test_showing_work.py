@@ -89,7 +89,7 @@ def test_a_turn_shows_its_work_and_undo_stays_true(visit, site, shop):
     page = visit().open_chat()
     recalled, changes = (page.role("region", key, page.tab) for key in ("chat.recall", "chat.changes"))
     link(recalled, "release-day").click()
-    expect(recalled.get_by_role("status")).to_have_text(page.t("chat.gone"))
+    expect(recalled.get_by_role("status")).to_have_text(page.t("chat.gone", name="release-day.md"))
     expect(changes.get_by_role("status")).to_have_text(page.t("change.partly"))
     page.button("undo", changes).click()
     expect(changes.get_by_role("status")).to_have_text(page.t("change.undone"))

@@ -1,15 +1,32 @@
 import codecs
+import random
 import unicodedata
 
+import chardet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from zcode_memory.format import frontmatter
-from zcode_memory.format.text import Editable, decode, encode_over, normalized
+from zcode_memory.format.text import ENCODINGS, Editable, decode, encode_over, normalized
 
 NOTE = "---\ndescription: 部署说明 — ask first\n---\n\n每周二部署，先在测试环境验证。\n"
 STRAY = b"it\x92s late\n"
+
+
+@pytest.mark.parametrize("damage", ["none", "stray byte", "cut off"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16", "utf-16le", "utf-32"])
+def test_detection_agrees_with_the_librarys_public_call(encoding, damage):
+    rng = random.Random(f"{encoding} {damage}")
+    words = [*NOTE.split(" "), "deploy", "on Tuesdays\n", "café", "中", "测试环境"]
+    for _ in range(100):
+        data = " ".join(rng.choices(words, k=rng.choice([0, 1, 3, 30, 300]))).encode(encoding)
+        at = rng.randint(0, len(data))
+        stray = bytes([rng.randint(0x80, 0xFF)])
+        data = {"none": data, "stray byte": data[:at] + stray + data[at:], "cut off": data[:at]}[damage]
+        public = chardet.detect(data, include_encodings=ENCODINGS, no_match_encoding="utf-8-sig", compat_names=False)
+        expected = public["encoding"] if public["encoding"] in ("utf-16", "utf-32", "gb18030") else "utf-8"
+        assert decode(data).encoding.removesuffix("le").removesuffix("be") == expected
 
 
 @pytest.mark.parametrize("bom", ["", "\ufeff"], ids=["plain", "bom"])

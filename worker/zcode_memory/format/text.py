@@ -7,7 +7,8 @@ from collections import defaultdict, deque
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-import chardet
+from chardet import EncodingEra
+from chardet.pipeline.orchestrator import _run_pipeline_core
 
 from zcode_memory.format.encoding_doubt import doubt_about
 
@@ -24,7 +25,7 @@ _PIECE = re.compile(r".{1,128}(?:[^\w\x00-\x7f]|[\u1160-\u11ff\u3131-\u318e\uff9
 _BOM = "\ufeff"
 
 # Given Latin-1 too, the library would choose it for UTF-8 with a stray byte, since any bytes are valid Latin-1.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030")
+ENCODINGS = frozenset({"ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030"})
 
 
 class Decoded(NamedTuple):
@@ -52,9 +53,10 @@ def decode(data: bytes) -> Decoded:
 
 def _encoding_of(data: bytes) -> str:
     """A codec that keeps the BOM, and in which all of `data` is valid but for a cut-off end; or else UTF-8."""
-    name = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8-sig", compat_names=False
-    )["encoding"]
+    # The public `detect` goes on to guess the language, which takes ten times as long. Hence the pinned version.
+    name = _run_pipeline_core(
+        data, EncodingEra.ALL, len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="utf-8-sig"
+    )[0].encoding
     if name in ("utf-16", "utf-32"):
         return name + ("le" if data.startswith(codecs.BOM_LE) else "be")
     return "gb18030" if name == "gb18030" else "utf-8"

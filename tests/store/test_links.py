@@ -84,7 +84,17 @@ def test_a_checkout_cannot_lead_a_linked_folder_elsewhere(worker, tmp_path, fold
 
 def test_a_target_that_would_open_more_than_memories_is_refused(worker, tmp_path, root, shop):
     everywhere = put(folder_of(root, "global"), NOTES)
-    for folder in (shop, tmp_path, root, everywhere, tmp_path / "absent", everywhere / "day.md"):
+    put(root / "projects" / KEY, {"a.md": "Beside the memory folder."})
+    for folder in (
+        shop,
+        tmp_path,
+        root,
+        root / "projects",
+        everywhere.parent.parent / KEY,
+        everywhere,
+        tmp_path / "absent",
+        everywhere / "day.md",
+    ):
         assert worker.error("linkProject", workspace=shop, folder=str(folder))["code"] == "project/link-invalid"
     assert worker("listLinks")["links"] == []
 

@@ -1,3 +1,6 @@
+import pytest
+
+from tests.support.secrets import SECRETS, VALUES
 from tests.support.stores import KEY, OTHER_WORKSPACE, WORKSPACE, memory, put, tree
 from tests.support.worker import command_after
 
@@ -63,3 +66,36 @@ def test_the_log_is_bounded_and_a_damaged_one_fails_no_save(start, home):
     for name in "abcd":
         change_by(worker, "memory_save", name=name, **SAVE)
     assert [event["name"] for event in worker("log")["events"]] == ["d.md", "c.md"]
+
+
+def test_a_rename_is_undone_whole_or_not_at_all(worker, folder):
+    put(folder, NOTES)
+    change = worker("renameMemory", key=KEY, name="day", newName="release")["changeId"]
+    worker("saveMemory", key=KEY, name="day", **SAVE)
+    before = tree(folder)
+    assert worker("undoChanges", changeIds=[change])["undone"] == []
+    assert tree(folder) == before
+
+
+@pytest.mark.parametrize("method", ["deleteMemory", "removeSecrets"])
+def test_erasing_follows_a_memory_through_a_rename_and_a_promotion(worker, home, method):
+    worker("saveMemory", key=KEY, name="old", **SAVE | {"body": SECRETS["GitHub token"]})
+    worker("renameMemory", key=KEY, name="old", newName="New Name")
+    moved = worker("promoteMemory", key=KEY, name="new_name")
+    worker("saveMemory", key=KEY, name="old", **SAVE)
+    kept = worker("deleteMemory", key=KEY, name="old")["revision"]
+    assert worker("log", name="new-name")["events"]
+    assert worker("readFile", key="global", name="new-name.md")["name"] == "New Name.md"
+    given = {"purge": True} if method == "deleteMemory" else {"expectedVersion": moved["version"]}
+    worker(method, key="global", name=moved["name"], **given)
+    assert VALUES["GitHub token"].encode() not in b"".join(filter(None, tree(home).values()))
+    worker("restore", key=KEY, revision=kept)
+
+
+def test_an_edit_keeps_the_encoding_and_refuses_one_that_is_in_doubt(worker, folder):
+    text = "\ufeff我们每周四发布新版本，周末没有人值班。Thursday\r\n"
+    put(folder, {"wide.md": text.encode("utf-16-le"), "latin.md": "José, café: Thursday".encode("cp1252")})
+    edit = {"key": KEY, "oldText": "Thursday", "newText": "Friday"}
+    worker("editMemory", name="wide", **edit)
+    assert (folder / "wide.md").read_bytes() == text.replace("Thursday", "Friday").encode("utf-16-le")
+    assert "Save it as UTF-8" in worker.error("editMemory", name="latin", **edit)["message"]

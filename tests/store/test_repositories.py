@@ -114,3 +114,19 @@ def test_the_model_can_name_a_worktrees_memory_that_the_main_checkouts_hides(wor
     assert sorted(re.findall(r'name="(.*?)"', tool("memory_search", query="kafka"))) == ["a.md", "worktree:a.md"]
     tool("memory_forget", name="worktree:a.md", expectedVersion=version_of(memory("Kafka").encode()))
     assert [(folder / "a.md").exists() for folder in (own, shared)] == [False, True]
+
+
+@pytest.mark.parametrize("target", ["shop", "bare.git"])
+def test_a_git_file_cannot_claim_another_folders_memory(worker, tmp_path, target):
+    git(tmp_path, "clone", "--bare", git_repository(tmp_path / "shop"), "bare.git")
+    git(tmp_path / "bare.git", "worktree", "add", tmp_path / "tree")
+    for folder in ("shop", "tree"):
+        save(worker, tmp_path / folder, "private")
+    assert seen_from(worker, put(tmp_path / "download", {".git": f"gitdir: ../{target}"})) == set()
+
+
+def test_a_subfolders_notes_that_were_attached_to_the_repository_leave_no_twin(start, worker, tmp_path):
+    shop = git_repository(tmp_path / "shop")
+    worker("attachProject", key=save(start("--no-share-subfolders"), shop / "api", "day"), workspace=str(shop))
+    worker("deleteMemory", workspace=str(shop / "api"), name="day")
+    assert seen_from(worker, shop / "api") == set()

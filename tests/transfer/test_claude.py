@@ -153,3 +153,10 @@ def test_a_terminal_is_asked_for_the_rest(claude, tmp_path, home, root):
     put(theirs(claude, blog), {"a.md": "a"})
     on_a_terminal(home, "import", "--from", "claude", "--all", typed=f"{blog}x\n{blog}\ny\n")
     assert tree(ours(root, blog)) == {"a.md": b"a"}
+
+
+def test_a_name_that_also_fits_the_folder_next_door_is_not_guessed(worker, tmp_path):
+    known, other = (put(tmp_path / name, {}) for name in ("博客", "商店"))
+    put(tmp_path / ".claude/projects" / name_of(str(other)) / "memory", {"a.md": "Of the shop."})
+    plan = worker("importClaude", workspaces=[str(known)], dryRun=True)
+    assert (plan["projects"], plan["unplaced"][0]["candidates"]) == ([], sorted([str(known), str(other)]))

@@ -9,6 +9,7 @@ import msgspec
 from zcode_memory.agent.blocks import as_data, block, memory_block
 from zcode_memory.agent.replies import json_object
 from zcode_memory.enums import MemoryType
+from zcode_memory.format.secrets import MASK
 from zcode_memory.format.text import normalized, one_line, utf16_length
 from zcode_memory.search.recalled import Recalled
 from zcode_memory.store.layout import GLOBAL
@@ -101,7 +102,9 @@ def prompt_for(
     room = MAX_CHARACTERS - utf16_length(SYSTEM + ending + parts[0]) - 2
     for memory in related:
         full = memory_block(memory.text, name=memory.name, version=memory.version)
-        if memory.file.key != GLOBAL and utf16_length(full) < min(room, _WHOLE_CHARACTERS):
+        # A text with a mask cannot be given back whole.
+        may_change = memory.file.key != GLOBAL and MASK not in memory.text
+        if may_change and utf16_length(full) < min(room, _WHOLE_CHARACTERS):
             part = full
             whole.append(memory)
         else:

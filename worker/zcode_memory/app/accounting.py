@@ -8,6 +8,7 @@ from zcode_memory.app.conversation import Conversation
 from zcode_memory.app.scope import Scope
 from zcode_memory.enums import EventKind
 from zcode_memory.format.names import is_memory
+from zcode_memory.search.likeness import spelling
 from zcode_memory.store.activity import MAX_EVENTS, Activity, Event, Use
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.listing import ListedFile
@@ -27,16 +28,15 @@ class Accounting:
     activity: Activity
     conversation: Conversation
 
-    def log(self, scope: Scope | None, limit: int, **among: list[str] | None) -> list[Event]:
+    def log(self, scope: Scope | None, limit: int, name: str | None = None, **among: list[str] | None) -> list[Event]:
         """With a scope, also the global memories that its conversations were given."""
-        if scope is None:
-            return self.activity.events(limit, **among)
-        own = {place.key for place in scope.places}
-        events = self.activity.events(MAX_EVENTS, key=[place.key for place in scope.with_global().places], **among)
-        conversations = {event.conversation for event in events if event.key in own} | set(
-            among.get("conversation") or ()
-        )
-        return [e for e in events if e.key in own or (e.conversation and e.conversation in conversations)][:limit]
+        keys = [place.key for place in scope.with_global().places] if scope else None
+        events = self.activity.events(MAX_EVENTS if scope or name else limit, key=keys, **among)
+        if scope:
+            own = {place.key for place in scope.places}
+            conversations = {e.conversation for e in events if e.key in own} | set(among.get("conversation") or ())
+            events = [e for e in events if e.key in own or (e.conversation and e.conversation in conversations)]
+        return [event for event in events if name is None or spelling(event.name) == spelling(name)][:limit]
 
     def account(self, scope: Scope) -> Account:
         uses = []

@@ -17,7 +17,7 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter, memory_file
 from zcode_memory.format.index_edit import Index
 from zcode_memory.format.names import INDEX, check_name, check_new_name, is_index, with_suffix
-from zcode_memory.format.text import MAX_TEXT_BYTES, decode, encode_over
+from zcode_memory.format.text import MAX_TEXT_BYTES, Editable, decode, encode_over
 from zcode_memory.format.versions import FileChangedError, version_if_any, version_of
 from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
@@ -104,7 +104,7 @@ class Editing:
                 text = memory_file.compose(stem, description, edit.type, text, text, date.today())
             if text == earlier:
                 return Saved(ref, version_of(old.data), Followed())
-            data = encoded(memory_file.with_date(text, date.today()), old)
+            data = encoded_alike(ref, memory_file.with_date(text, date.today()), old)
             return self._commit(Change(ref, old, data, Action.SAVE, self.by))
 
     def named(self, scope: Scope, name: str) -> str:
@@ -203,6 +203,18 @@ def _is_edit_under_the_same_date(old: str, new: str) -> bool:
 
 def encoded(text: str, old: files.Contents | None) -> bytes:
     data = encode_over(text, old.data if old else None)
+    _check_size(len(data))
+    return data
+
+
+def encoded_alike(ref: MemoryRef, text: str, old: files.Contents) -> bytes:
+    """For a text made from the file's own, which nobody has seen whole."""
+    file = Editable(old.data)
+    if file.damaged or file.doubt:
+        reason = file.doubt or "some of its bytes are not text"
+        message = f"Nothing was changed, since that would spoil {ref.name}: {reason}. Save it as UTF-8 first."
+        raise CodedError(ErrorCode.REQUEST_INVALID, message, field="name")
+    data = file.encode(text.replace("\n", file.decoded.newline))
     _check_size(len(data))
     return data
 

@@ -93,10 +93,10 @@ class Linking:
         in_root = layout.locate(self.catalog.root, os.path.join(folder, INDEX))
         if in_root and in_root.name == INDEX:
             return self._to_key(workspace, in_root.key)
-        if in_root:
-            raise _invalid(f"{folder} is a part of the project {in_root.key}. Link to that.")
+        if files.is_inside(folder, projects := layout.projects_dir(self.catalog.root)):
+            raise _invalid(f"{folder} is in the root, and is not one project's memory. Link to a key.")
         # The agent may write any .md file in it.
-        for other in (workspace, self.catalog.root, str(self.settings.home), os.path.expanduser("~")):
+        for other in (workspace, self.catalog.root, projects, str(self.settings.home), os.path.expanduser("~")):
             if files.is_inside(other, folder):
                 raise _invalid(f"{folder} holds more than memories: {other}. Choose a folder of memories only.")
         for other in self.links.folders().values():

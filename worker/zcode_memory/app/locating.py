@@ -7,7 +7,7 @@ from zcode_memory.app.scope import Label, Place, Scope
 from zcode_memory.format.keys import project_key
 from zcode_memory.store.links import Links
 from zcode_memory.store.repositories import Repository, repository_of
-from zcode_memory.store.workspaces import Workspaces
+from zcode_memory.store.workspaces import Record, Workspaces
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,11 @@ class Locating:
         unique = {first.key: first}
         for place in (*places, Place(typed_key, Label.SYMLINK)):
             unique.setdefault(place.key, place)
-        return Scope(first, tuple(unique.values())[1:], home, link, repository)
+        others = list(unique.values())[1:]
+        # What was attached to it is in it by now, and would be a stale twin.
+        known = self.workspaces.known() if others else {}
+        others = [place for place in others if not _is_attached(known.get(place.key), place, first)]
+        return Scope(first, tuple(others), home, link, repository)
 
     def _shared_places(self, folder: str, repository: Repository) -> list[Place]:
         """The one that is saved to comes first."""
@@ -53,6 +57,10 @@ class Locating:
 
     def _known_folders(self) -> list[str]:
         return [record.workspace for record in self.workspaces.known().values() if record.workspace]
+
+
+def _is_attached(record: Record | None, place: Place, to: Place) -> bool:
+    return record is not None and record.attached_to == to.key and place.label != Label.SYMLINK
 
 
 def _place(folder: str, label: Label) -> Place:

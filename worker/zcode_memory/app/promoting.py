@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from zcode_memory.app.editing import Expected, Saved, check_version
+from zcode_memory.app.naming import existing
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Change, Writing
 from zcode_memory.enums import Action, Actor, ErrorCode
@@ -11,7 +12,7 @@ from zcode_memory.format.names import INDEX, check_new_name, is_index, with_suff
 from zcode_memory.format.text import decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.layout import GLOBAL, MemoryRef
+from zcode_memory.store.layout import GLOBAL
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +22,8 @@ class Promoting:
 
     def promote(self, scope: Scope, name: str, expected: Expected, replaces: str | None) -> Saved:
         """The copy comes first, so a crash leaves two and not none."""
-        source = scope.find(self.catalog, with_suffix(name))
-        target = MemoryRef(GLOBAL, source.name)
+        source = existing(scope, self.catalog, with_suffix(name), sure=True)
+        target = existing(Scope.of_key(GLOBAL), self.catalog, source.name)
         if is_index(source.name) or source == target:
             problem = "is in global memory already" if source == target else f"is an index, as {INDEX} is"
             raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{source.name} {problem}.")

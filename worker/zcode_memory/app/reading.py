@@ -47,6 +47,10 @@ class Reading:
         ref = scope.find(self.catalog, name)
         file = self.catalog.read(ref)
         if file is None:
+            from zcode_memory.app.naming import existing  # Deferred: it loads the stemmer.
+
+            file = self.catalog.read(ref := existing(scope, self.catalog, name, sure=True))
+        if file is None:
             scope.required_listings(self.catalog)
             raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no file {ref.name} in {ref.key}.")
         decoded, mtime_ms = decode(file.data), file.stat.st_mtime_ns // 1_000_000

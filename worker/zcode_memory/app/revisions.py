@@ -15,6 +15,7 @@ from zcode_memory.format.names import INDEX, is_name, with_suffix
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.job import Job
+from zcode_memory.search.likeness import spelling
 from zcode_memory.store import caches
 from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
@@ -44,6 +45,8 @@ class Revisions:
     def newest_first(self, scope: Scope, name: str | None) -> list[Revision]:
         name = None if name is None else with_suffix(name)
         found = [revision for place in scope.places for revision in self.history.revisions(place.key, name)]
+        if name and not found:
+            found = [each for each in self.newest_first(scope, None) if spelling(each.name) == spelling(name)]
         return sorted(found, key=lambda revision: -revision.at_ms)
 
     def get(self, scope: Scope, revision: str) -> tuple[MemoryRef, Earlier]:
@@ -75,6 +78,16 @@ class Revisions:
         return []
 
     def purge(self, ref: MemoryRef) -> None:
+        for earlier, until_ms in self.activity.earlier_names(ref).items():
+            # Another memory may have taken that name since.
+            is_taken = any(each.at_ms > until_ms for each in self.history.revisions(*earlier))
+            if is_taken or self.catalog.has(earlier):
+                self.history.purge(earlier, until_ms)
+            else:
+                self._purge(earlier)
+        self._purge(ref)
+
+    def _purge(self, ref: MemoryRef) -> None:
         self.history.purge(ref)
         self.activity.purge(ref)
         caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)

@@ -34,13 +34,14 @@ class Scrubbing:
             file = self.writing.read(ref)
             if version_if_any(file.data if file else None) != expected:
                 raise FileChangedError(ref.name, file.data if file else None)
-            earlier = (history.get(ref.key, revision.id) for revision in history.revisions(ref.key, ref.name))
+            names = [*self.writing.trail.activity.earlier_names(ref), ref]
+            earlier = (history.get(each.key, revision.id) for each in names for revision in history.revisions(*each))
             values = _secrets_in(file.data) if file else set()
             for text in filter(None, earlier):
                 values |= _secrets_in(text.content)
-            if values:
-                self._everywhere(ref, partial(_file_without, values), partial(_text_without, values))
-                caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
+            for each in names if values else ():
+                self._everywhere(each, partial(_file_without, values), partial(_text_without, values))
+                caches.purge(self.settings, str(self.catalog.memory_dir(each.key)), each)
         return ref, len(values)
 
     def _everywhere(self, ref: MemoryRef, scrubbed: Callable[[bytes], bytes], in_line: Callable[[str], str]) -> None:

@@ -11,7 +11,7 @@ from zcode_memory.agent import tidy_request
 from zcode_memory.agent.glance import glance
 from zcode_memory.agent.tidy_request import Merge
 from zcode_memory.app.citing import Citations
-from zcode_memory.app.editing import Editing, check_version, encoded
+from zcode_memory.app.editing import Editing, check_version, encoded_alike
 from zcode_memory.app.recall import Recall
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.surveying import Surveying
@@ -98,8 +98,6 @@ class Tidying:
             except (_UnfitError, CodedError, OSError):
                 continue
             refs = {rewrite.ref for rewrite in proposal.rewrites}
-            # An unchanged survivor counts too, or a later proposal could delete it.
-            refs.add(_shown(request, merge.keep).file.ref)
             if touched.isdisjoint(refs) and len(touched | refs) <= _MOST_REWRITES:
                 touched |= refs
                 proposals.append(proposal)
@@ -126,11 +124,13 @@ class Tidying:
         index = writing.current(ref.its_index)
         if rewrite.content is None or old is None:
             return Change(ref, old, None, Action.DELETE, by)
+        if rewrite.content == decode(old.data).text:
+            return Change(ref, old, old.data, Action.FIX, by)
         is_relinked = differ_in_links_only(decode(old.data).text, rewrite.content)
         # A save rewords the entry, but would also add a missing one, which undo does not take away.
         has_entry = writing.index_of(ref, index, writing.described(old.data).cited_as).own_entry(ref.name)
         action = Action.SAVE if has_entry and not is_relinked else Action.WRITE
-        return Change(ref, old, encoded(rewrite.content, old), action, by, old.stat if is_relinked else None)
+        return Change(ref, old, encoded_alike(ref, rewrite.content, old), action, by, old.stat if is_relinked else None)
 
     def _proposal(self, request: Request, merge: Merge, citations: Citations) -> Proposal:
         keep = _shown(request, merge.keep)
@@ -150,7 +150,9 @@ class Tidying:
             # A proposal is stored with the conversation, where a secret must not go.
             if self.editing.guard.masked(text) == text:
                 after[file.ref] = citations.redirected(file.ref, text, moves)
-        rewrites = [Rewrite(ref, before[ref][1], text) for ref, text in after.items() if text != before[ref][0]]
+        # A survivor is listed even if unchanged, so that nothing is deleted once it has gone.
+        listed = {ref for ref, text in after.items() if text != before[ref][0]} | {*moves.values()}
+        rewrites = [Rewrite(ref, before[ref][1], text) for ref, text in after.items() if ref in listed]
         diffs = [
             unified_diff(before[ref][0], text or "", (ref.name, ref.name if text else "/dev/null"), self.job.pause)
             for ref, _, text in rewrites

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from zcode_memory.enums import EventKind, Via
-from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.layout import GLOBAL, MemoryRef
 from zcode_memory.store.records import Records
 from zcode_memory.store.root_ids import root_id
 from zcode_memory.store.settings import Settings
@@ -86,6 +86,21 @@ class Activity:
         query = "SELECT name, count, last_ms FROM uses WHERE key = ?"
         rows = self._records.read(lambda db: db.execute(query, (key,)).fetchall())
         return {name: Use(count, last_ms) for name, count, last_ms in rows}
+
+    def earlier_names(self, ref: MemoryRef) -> dict[MemoryRef, int]:
+        """What it was called before each rename or promotion, and until when."""
+        found, pending = dict[MemoryRef, int](), [(ref, float("inf"))]
+        while pending:
+            later, until_ms = pending.pop()
+            saves = self.events(key=[later.key], name=[later.name], kind=[EventKind.SAVED, EventKind.CHANGED])
+            moves = [
+                str(e.change) for e in saves if e.at_ms <= until_ms and (e.kind == EventKind.SAVED or e.key == GLOBAL)
+            ]
+            for event in self.events(change=moves, kind=[EventKind.FORGOTTEN]):
+                if event.via != Via.UNDO and event.ref != ref and event.ref not in found:
+                    found[event.ref] = event.at_ms
+                    pending.append((event.ref, event.at_ms))
+        return found
 
     def mark_undone(self, event: Event) -> None:
         query = "UPDATE events SET undone = 1 WHERE change = ? AND key = ? AND name = ?"

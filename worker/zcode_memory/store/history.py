@@ -1,6 +1,7 @@
 """Earlier texts of one root's files, kept outside the root."""
 
 import json
+import math
 import os
 import sqlite3
 import time
@@ -117,10 +118,10 @@ class History:
                 query = "UPDATE revisions SET content = ?, size = ? WHERE revision = ?"
                 db.execute(query, (content, len(content), revision))
 
-    def purge(self, ref: MemoryRef) -> None:
+    def purge(self, ref: MemoryRef, until_ms: float = math.inf) -> None:
         for file in reversed(self._with_relatives):
             with file.transaction(writes=True) as db:
-                self._erase(db, "key = ? AND name = ?", ref)
+                self._erase(db, "key = ? AND name = ? AND at_ms <= ?", (*ref, until_ms))
 
     def inherit(self, other: "History") -> None:
         """Take copies of the revisions that only `other` has. From now on, what one erases goes from both."""

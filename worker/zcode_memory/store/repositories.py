@@ -26,10 +26,13 @@ class Repository(NamedTuple):
 
         def candidates() -> Iterator[str]:
             yield os.path.dirname(git_dir)
-            if named := _config(git_dir).get("core", {}).get("worktree"):
+            core = _config(git_dir).get("core", {})
+            if named := core.get("worktree"):
                 yield os.path.normpath(os.path.join(git_dir, named))
-            yield from known_folders()
-            yield self.top
+            # Anyone can ship a `.git` file, so it must lead to a git folder that wants a checkout.
+            elif core.get("bare") == "false" and os.path.isfile(os.path.join(git_dir, "HEAD")):
+                yield from known_folders()
+                yield self.top
 
         return next((folder for folder in candidates() if _git_dir_of(folder) == git_dir), None)
 

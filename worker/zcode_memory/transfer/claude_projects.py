@@ -40,6 +40,8 @@ def claude_projects(config: str, known: Iterable[str], job: Job) -> list[ClaudeP
         wanted = os.path.normcase(name)
         in_sessions = {workspace for path in own[name] for each, workspace in _names_of(path) if each == wanted}
         matches[folder] = by_name.get(wanted, set()) | in_sessions
+        if not in_sessions:
+            matches[folder] |= {other for match in matches[folder] for other in _namesakes(match)}
     names = {folder: name for name, folder in folders.items()}
     chosen = [(claude.local_choice(path), path) for path in job.paced(sorted(paths.union(*own.values())))]
     # The folder that all projects have in common belongs to none of them.
@@ -59,6 +61,14 @@ def _names_of(path: str) -> Iterator[tuple[str, str]]:
     # Its earlier releases named a project after the working folder, also in a repository.
     for spelling, workspace in ((named, checkout), (real, real), (path, real)):
         yield os.path.normcase(claude.name_of(spelling)), workspace
+
+
+def _namesakes(path: str) -> Iterator[str]:
+    """Folders beside it that Claude Code names alike, as it does any two Chinese names of one length."""
+    with contextlib.suppress(OSError):
+        for other in Path(path).parent.iterdir():
+            if claude.name_of(other.name) == claude.name_of(Path(path).name) and other.is_dir():
+                yield os.path.realpath(other)
 
 
 def _opened_folders(config: str) -> Iterator[str]:

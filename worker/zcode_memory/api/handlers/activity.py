@@ -21,7 +21,7 @@ def log(use: UseCases, given: params.LogParams) -> results.LogResult:
     events = use.accounting().log(
         None if given.key is None and given.workspace is None else scope_of(use, given),
         given.limit,
-        name=[with_suffix(given.name)] if given.name else None,
+        name=with_suffix(given.name) if given.name else None,
         conversation=[given.conversation] if given.conversation else None,
         change=given.change_ids,
     )

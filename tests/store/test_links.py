@@ -122,3 +122,10 @@ def test_a_second_machine_is_offered_the_project_with_its_remote(start, worker, 
     cli("link", key, cwd=inside)
     assert "Tuesdays" in told(worker, here)
     assert json.loads(cli("unlink", "--json", cwd=here).stdout)["removed"]["key"] == key
+
+
+def test_another_projects_own_folder_stands_for_its_memory_and_never_for_its_code(worker, tmp_path, shop):
+    blog = str(put(tmp_path / "blog", {".git/HEAD": "", "README.md": "Code."}))
+    assert worker.error("linkProject", workspace=shop, folder=blog)["code"] == "project/link-invalid"
+    key = worker("saveMemory", workspace=blog, **SAVE)["key"]
+    assert worker("linkProject", workspace=shop, folder=blog) == {"workspace": shop, "key": key, "missing": False}

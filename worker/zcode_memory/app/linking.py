@@ -87,6 +87,10 @@ class Linking:
         folder = os.path.realpath(typed_path(typed, ErrorCode.WORKSPACE_RELATIVE))
         if not os.path.isdir(folder):
             raise _invalid(f"There is no folder {folder}.")
+        has_index = os.path.isfile(os.path.join(folder, INDEX))
+        if not has_index and not files.is_inside(workspace, folder) and self._has_memories(project_key(folder)):
+            # It is another project's own folder, so that project's memory is meant.
+            return self._to_key(workspace, project_key(folder))
         inner = os.path.join(folder, layout.MEMORY)
         if os.path.isdir(inner) and not files.is_link(inner) and not any(map(is_markdown, os.listdir(folder))):
             folder = inner
@@ -96,6 +100,8 @@ class Linking:
         if files.is_inside(folder, projects := layout.projects_dir(self.catalog.root)):
             raise _invalid(f"{folder} is in the root, and is not one project's memory. Link to a key.")
         # The agent may write any .md file in it.
+        if os.path.lexists(os.path.join(folder, ".git")) and not os.path.isfile(os.path.join(folder, INDEX)):
+            raise _invalid(f"{folder} is a repository with no {INDEX}. Choose a folder of memories only.")
         for other in (workspace, self.catalog.root, projects, str(self.settings.home), os.path.expanduser("~")):
             if files.is_inside(other, folder):
                 raise _invalid(f"{folder} holds more than memories: {other}. Choose a folder of memories only.")

@@ -258,7 +258,7 @@ def _undo(session: Session, import_id: str, yes: bool, with_repairs: bool) -> No
     listed = session.call(params.ListImportsParams(all=with_repairs or import_id != _LATEST))["imports"]
     row = next((row for row in listed if import_id in (_LATEST, row["importId"])), None)
     if row is None and import_id == _LATEST:
-        raise click.ClickException("There is no import to undo.")
+        raise click.ClickException("There is no import to undo. For another change, give its ID from `log`.")
     if row and sys.stdin.isatty():
         confirm(f"Undo the {_kind(row)} of {when(row['atMs'])}, which wrote {row['fileCount']} files?", yes)
     with session.progress_bar():

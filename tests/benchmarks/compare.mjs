@@ -1,6 +1,6 @@
 // Times the baseline, ripgrep and the worker, through the bridge's own client. Reads its settings as JSON on stdin.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { WorkerClient } from "../../js-bridge/host/worker-client.js";
 import { baseline } from "./baseline.mjs";
 
@@ -83,14 +83,16 @@ other.firstContext = await repeated(9, () => withWorker([], (call) => elapsed(()
 
 const empty = `${home}/empty`;
 const cold = [];
-for (const [job, method, params, target] of [
+for (const [job, method, params, target, uncached] of [
   ["searchFiles", "searchFiles", { key, query: queries.rare[0] }, root],
   ["searchAll", "searchAll", { query: queries.rare[0] }, root],
+  ["searchAll, with no cache", "searchAll", { query: queries.rare[0] }, root, true],
   ["importZcodeScan, equal stores", "importZcodeScan", { sourceRoot: copy }, root],
   ["importZcodeScan, empty target", "importZcodeScan", { sourceRoot: copy }, empty],
 ]) {
   const first = () =>
     withWorker([`--root=${target}`], async (call) => {
+      if (uncached) rmSync(`${home}/dsh-zcode-memory/cache/search`, { recursive: true });
       await call("status", {});
       return elapsed(() => call(method, params));
     });

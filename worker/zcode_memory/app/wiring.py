@@ -86,7 +86,7 @@ class Application:
         self.settings = Settings(options.home, options.root)
         self.workspaces = Workspaces(self.settings)
         self.roots = Roots(self.settings, self.catalog)
-        self.search = LiteralSearch()
+        self.search = LiteralSearch(self.settings)
         self.stocks = Stocks()
         self.guard = SecretGuard(options.mask_secrets)
         self.progress: tuple[int, int] | None = None

@@ -12,10 +12,12 @@ from cachetools import LRUCache
 
 from zcode_memory.format.text import decode, normalized
 from zcode_memory.job import Job
+from zcode_memory.search.folded_cache import Folded, folded_texts
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile, Listing
+from zcode_memory.store.settings import Settings
 
-# Matching needs only the folded text. The original, for snippets, is kept for the projects searched last.
+# Matching needs only the folded text. An original is read for a snippet, and kept for the projects searched last.
 _ORIGINALS_BYTES = 32 * 1024 * 1024
 _BEFORE, _AFTER = 36, 72
 
@@ -38,7 +40,7 @@ class _Corpus(NamedTuple):
     names: list[bytes]
     texts: list[bytes]
     """`names` and `texts` are parallel to the listing's files."""
-    by_file: dict[ListedFile, bytes]
+    by_file: Folded
     unsearched: list[MemoryRef]
 
 
@@ -62,7 +64,8 @@ def needle_of(query: str) -> bytes:
 
 
 class LiteralSearch:
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._corpora: dict[str, _Corpus] = {}
         self._originals: LRUCache[str, _Originals] = LRUCache(_ORIGINALS_BYTES, attrgetter("size"))
 
@@ -96,22 +99,22 @@ class LiteralSearch:
         originals = {key: self._originals.get(key) for key in {file.key for file in hits.files}}
         for file in job.paced(hits.files):
             folded, kept = corpora[file.key].by_file.get(file, b""), originals[file.key]
+            plain = _original(file, kept.texts if kept else {})
             hits.name_matches.append(needle in _fold(_plain(file.name)))
             hits.counts.append(stringzilla.count(folded, needle))
-            hits.snippets.append(_snippet(folded, (kept and kept.texts.get(file)) or _read_plain(file) or b"", needle))
+            hits.snippets.append(_snippet(folded, plain, needle))
         return len(matches), hits
 
     def _corpus(self, listing: Listing, job: Job) -> _Corpus:
         earlier = self._corpora.get(listing.key)
         if earlier and earlier.listing is listing:
             return earlier
-        known, kept = earlier.by_file if earlier else {}, self._originals.get(listing.key)
-        folded = {file: known[file] for file in listing.files if file in known}
-        originals = {file: text for file, text in kept.texts.items() if file in folded} if kept else {}
-        for file in job.paced([file for file in listing.files if file not in folded]):
-            if (plain := _read_plain(file)) is not None:
-                folded[file], originals[file] = _fold(plain), plain
-        self._keep(listing, originals)
+        if earlier:
+            folded = _completed(listing, earlier.by_file, job)
+        else:
+            folded = folded_texts(self._settings, listing, lambda known: _completed(listing, known, job))
+        kept = self._originals.get(listing.key)
+        self._keep(listing, {file: text for file, text in kept.texts.items() if file in folded} if kept else {})
         all_names = _fold(_plain("\0".join([file.name for file in listing.files])))
         names = all_names.split(b"\0") if listing.files else []
         texts = list(map(folded.get, listing.files, repeat(b"")))
@@ -122,13 +125,28 @@ class LiteralSearch:
     def _originals_of(self, listing: Listing, found: list[ListedFile], job: Job) -> list[bytes]:
         texts = (self._originals.get(listing.key) or self._keep(listing, {})).texts
         for file in job.paced([file for file in found if file not in texts]):
-            texts[file] = _read_plain(file) or b""
+            _original(file, texts)
         return list(map(texts.__getitem__, found))
 
     def _keep(self, listing: Listing, texts: dict[ListedFile, bytes]) -> _Originals:
         # A project over the limit is still kept while it is the last one searched.
         kept = self._originals[listing.key] = _Originals(min(listing.total_bytes, _ORIGINALS_BYTES), texts)
         return kept
+
+
+def _completed(listing: Listing, known: Folded, job: Job) -> Folded:
+    """The texts of all the listing's files that can be read."""
+    folded = {file: known[file] for file in listing.files if file in known}
+    for file in job.paced([file for file in listing.files if file not in folded]):
+        if (plain := _read_plain(file)) is not None:
+            folded[file] = _fold(plain)
+    return folded
+
+
+def _original(file: ListedFile, kept: dict[ListedFile, bytes]) -> bytes:
+    if file not in kept:
+        kept[file] = _read_plain(file) or b""
+    return kept[file]
 
 
 def _newest(found: list[ListedFile], limit: int) -> list[ListedFile]:

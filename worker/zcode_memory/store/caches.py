@@ -1,4 +1,4 @@
-"""Where recall keeps what it has worked out. All of it can be deleted at any time."""
+"""Where recall and search keep what they have worked out. All of it can be deleted at any time."""
 
 import contextlib
 import hashlib
@@ -23,9 +23,16 @@ class CacheFiles(NamedTuple):
 
 def cache_files(settings: Settings, folder: str) -> CacheFiles:
     """Of the project with this memory folder."""
-    project = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(folder)))).hexdigest()[:16]
-    name, cache = f"{project}.{_FORMAT}.sqlite", settings.state_dir / "cache"
+    name, cache = f"{_project(folder)}.{_FORMAT}.sqlite", settings.state_dir / "cache"
     return CacheFiles(cache / "words" / name, cache / "meaning" / name)
+
+
+def folded_file(settings: Settings, folder: str) -> Path:
+    return settings.state_dir.joinpath("cache", "search", _project(folder))
+
+
+def _project(folder: str) -> str:
+    return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(folder)))).hexdigest()[:16]
 
 
 def connect(path: Path | str, schema: str) -> sqlite3.Connection:
@@ -54,6 +61,7 @@ def purge(settings: Settings, folder: str, ref: MemoryRef) -> None:
     """The words go whole, since a deleted term lingers in their index. Other memories' vectors stay."""
     words, vectors = cache_files(settings, folder)
     discard(words)
+    folded_file(settings, folder).unlink(missing_ok=True)
     if vectors.exists():
         try:
             with contextlib.closing(connect(vectors, "")) as db, db:

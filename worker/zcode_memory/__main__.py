@@ -1,5 +1,6 @@
 """The `zcode-memory` command."""
 
+import gc
 import io
 import logging
 import os
@@ -11,6 +12,8 @@ def main() -> None:
         _restart_in_utf8_mode()
     if sys.platform == "win32":
         _use_utf8_in_pipes()
+    # Imports and scans make many objects and no garbage, and the default has the collector walk them over and over.
+    gc.set_threshold(50_000)
     from zcode_memory.cli.main import cli
 
     logging.basicConfig(format="zcode-memory: %(levelname)s: %(message)s")  # To stderr.

@@ -1,4 +1,4 @@
-"""What choosing needs to know of every memory. Decoding and parsing each in full takes too long in a large project."""
+"""What choosing needs to know of every memory. Parsing each in full takes too long in a large project."""
 
 import re
 from datetime import datetime, time
@@ -11,7 +11,7 @@ from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.store.listing import ListedFile
 
 _STANDING = (MemoryType.USER, MemoryType.FEEDBACK)
-_HEAD = re.compile(rb"(?:\xef\xbb\xbf)?(---\r?\n(?:.*\n){0,40}?---\r?\n)")
+_HEAD = re.compile(r"---\n(?:.*\n){0,40}?---\n")
 # The shape that the tools write. Any other goes to the YAML parser.
 _USUAL = re.compile(
     r"---\nname: (?P<name>[\w./-]+)\ndescription: .*\n(?:keywords: .*\n)?"
@@ -41,15 +41,9 @@ def glance(file: ListedFile) -> Glance:
 
 
 def _head(data: bytes) -> str:
-    if head := _HEAD.match(data):
-        try:
-            return head[1].decode().replace("\r\n", "\n")
-        except UnicodeDecodeError:
-            pass  # Only the whole file can tell its encoding.
-    elif data[:3].isascii() and b"\0" not in data[:4] and not data.startswith(b"---"):
-        return ""
     text = decode(data).text
-    return text[: frontmatter.parse(text).end]
+    head = _HEAD.match(text)
+    return head[0] if head else text[: frontmatter.parse(text).end]
 
 
 def written_ms(file: ListedFile, modified: datetime | None) -> int:

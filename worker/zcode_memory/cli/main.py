@@ -6,12 +6,13 @@ from dataclasses import replace
 import click
 
 from zcode_memory import __version__
-from zcode_memory.cli import activity, browsing, doctoring, editing, importing, linking, model, setup, tidying
+from zcode_memory.cli import activity, agents, browsing, doctoring, editing, importing, linking, model, setup, tidying
+from zcode_memory.cli.headings import HeadedGroup
 from zcode_memory.cli.output import print_json
-from zcode_memory.cli.session import Session, context_option, home_option, root_option, shared_flag, store_options
+from zcode_memory.cli.session import Session, store_options
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=HeadedGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, message="%(prog)s %(version)s")
 @store_options
 def cli() -> None:
@@ -19,15 +20,9 @@ def cli() -> None:
 
 
 @cli.command()
-@home_option
-@root_option
-@shared_flag("--no-share-worktrees", "Give each git worktree its own memory.")
-@shared_flag("--no-share-subfolders", "Give each subfolder of a repository its own memory.")
-@context_option
-@shared_flag("--no-agent-writes", "Refuse the agent's writes, as memoryWriteAllow: false does.")
-@shared_flag("--no-mask-secrets", "Let credentials be saved and shown to the model, as maskSecrets: false does.")
+@agents.conversation_options
 @click.option("--auto-learn/--no-auto-learn", default=None, help="Fix autoLearn, which the page otherwise switches.")
-@shared_flag("--no-watch", "Check every file on every call instead of using inotify.")
+@agents.watch_option
 @click.option("--profile", metavar="NAME", help="The dsh profile that these options come from; the plugin sets it.")
 def serve(auto_learn: bool | None, profile: str | None) -> None:
     """Answer JSON-RPC 2.0 on stdin and stdout, one message a line."""
@@ -40,6 +35,7 @@ def serve(auto_learn: bool | None, profile: str | None) -> None:
         Config(options.home, profile).note_evaluated(
             {
                 "memoryRoot": options.root,
+                "memoryWriteAllow": options.agent_writes,
                 "shareWorktrees": options.share_worktrees,
                 "shareSubfolders": options.share_subfolders,
                 "contextCharacters": options.context_characters,
@@ -68,6 +64,6 @@ def call(method: str, params: str) -> None:
     print_json(Session().call_by_name(name, parsed))
 
 
-for module in (activity, browsing, doctoring, editing, importing, linking, model, setup, tidying):
+for module in (activity, agents, browsing, doctoring, editing, importing, linking, model, setup, tidying):
     for command in module.commands.commands.values():
         cli.add_command(command)

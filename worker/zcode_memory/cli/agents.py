@@ -1,0 +1,113 @@
+"""Commands that other agents run."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from zcode_memory.cli.output import print_text, say
+from zcode_memory.cli.session import (
+    CommandError,
+    Session,
+    absolute,
+    context_option,
+    home_option,
+    root_option,
+    shared_flag,
+)
+from zcode_memory.errors import CodedError
+
+if TYPE_CHECKING:
+    from zcode_memory.app.wiring import Options
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+commands = click.Group()
+
+
+def conversation_options(command: F) -> F:
+    """What dsh's config sets for a conversation."""
+    options: list[Callable[[F], F]] = [
+        home_option,
+        root_option,
+        shared_flag("--no-share-worktrees", "Give each git worktree its own memory."),
+        shared_flag("--no-share-subfolders", "Give each subfolder of a repository its own memory."),
+        context_option,
+        shared_flag("--no-agent-writes", "Refuse the agent's writes, as memoryWriteAllow: false does."),
+        shared_flag(
+            "--no-mask-secrets", "Let credentials be saved and shown to the model, as maskSecrets: false does."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def watch_option(command: F) -> F:
+    return shared_flag("--no-watch", "Check every file on every call instead of using inotify.")(command)
+
+
+@commands.command()
+@click.option("-w", "--workspace", metavar="DIR", help="The project's folder. Default: the client's root, or here.")
+@conversation_options
+@watch_option
+def mcp(workspace: str | None) -> None:
+    """Serve the memory tools to another agent, over MCP on stdio."""
+    try:
+        options = _configured(watch=True)
+    except CodedError as error:
+        raise CommandError(error) from None
+    from zcode_memory.mcp import server
+
+    server.serve(options, absolute(workspace) if workspace else None)
+
+
+class _NeverFails(click.Command):
+    """An agent drops the user's prompt when its hook exits with 2, as click does on a mistyped option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            error.show()
+            ctx.exit(0)
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except Exception as error:
+            say(f"No memory was added: {error.message if isinstance(error, CodedError) else error}", err=True)
+
+
+@commands.command(cls=_NeverFails)
+@click.option("-w", "--workspace", metavar="DIR", help="The project's folder. Default: the one that the agent names.")
+@conversation_options
+def hook(workspace: str | None) -> None:
+    """Print the context or the recall for another agent's hook.
+
+    Reads the hook's JSON on stdin. SessionStart gives the context, and UserPromptSubmit the memories that bear on the
+    prompt. Always exits with 0.
+    """
+    from zcode_memory.cli import hook_events
+
+    event = hook_events.parse(sys.stdin.buffer.read())
+    # Claude Code's `cwd` follows the model's `cd`.
+    folder = workspace or os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd
+    if text := hook_events.answer(event, absolute(folder), _configured(watch=False)):
+        print_text(text + "\n")
+
+
+def _configured(watch: bool) -> "Options":
+    from zcode_memory.cli.configured import with_config
+    from zcode_memory.host.config import Config, followed_profile
+
+    options = with_config(Session().options(watch))
+    try:
+        allowed = Config(options.home, followed_profile(options.home)).get("memoryWriteAllow", True)
+    except CodedError as error:
+        say(f"Taking memoryWriteAllow as false. {error.message}", err=True)
+        allowed = False
+    return replace(options, agent_writes=options.agent_writes and allowed)

@@ -9,8 +9,8 @@ from zcode_memory.agent.blocks import as_data
 from zcode_memory.agent.glance import glance
 from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.format.index_edit import Index
-from zcode_memory.format.index_line import entry_line
-from zcode_memory.format.index_links import canonical, is_row
+from zcode_memory.format.index_line import entry_line, summary_of
+from zcode_memory.format.index_links import FileLink, canonical, is_row
 from zcode_memory.format.index_load import load_index
 from zcode_memory.format.index_outline import BULLET, indent
 from zcode_memory.format.names import is_memory
@@ -129,8 +129,22 @@ class Stock:
         file = self.memories.get(name)
         return self._guard.masked(glance(file).description) if file else ""
 
+    def _is_plainly_current(self, lines: list[str], number: int, pairings: Pairings) -> bool:
+        """The line holds no outdated summary, as far as can be told without the parser."""
+        line, following = lines[number], "".join(lines[number + 1 : number + 2])
+        plain = _PLAIN_ENTRY.fullmatch(line)
+        if not plain:
+            return "]" not in line
+        name, end = canonical(plain[1]), plain.end(1) + 1
+        if line[end : end + 1].strip() or (following.strip() and not BULLET.match(following)):
+            return False
+        summary = summary_of(line, FileLink(name, "", 0, end, (end, len(line))))
+        return not (pairings.knows(name, summary) and pairings.outdated(name, summary, self._description(name)))
+
     def _corrected(self, index: Index, pairings: Pairings) -> str:
         """With the description in the place of each summary that is known to be outdated. The file is not changed."""
+        if all(self._is_plainly_current(index.lines, number, pairings) for number in range(len(index.lines))):
+            return "\n".join(index.lines)
         for entry in reversed([entry for entry in index.entries() if entry.link.words and entry.name in pairings]):
             description = self._description(entry.name)
             pairing = pairings.outdated(entry.name, index.summary(entry), description)

@@ -40,7 +40,7 @@ def texts(root):
 @pytest.mark.parametrize("method", WRITES)
 def test_every_file_is_whole_nothing_is_lost_and_a_rerun_finishes(start, worker, home, root, zcode, method):
     put(folder_of(zcode), {"a.md": "theirs", "b.md": "theirs", "sub/c.md": "c", "MEMORY.md": "- theirs\n"})
-    put(folder_of(zcode, "new"), {"d.md": "d"})
+    put(folder_of(zcode, "new"), {"d.md": "d", "e.md": "e"})
 
     def prepare():
         shutil.rmtree(home, ignore_errors=True)

@@ -3,8 +3,11 @@
 import contextlib
 import errno
 import os
-from collections.abc import Iterator
+import posixpath
+import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from zcode_memory.app.index_import import imported_index
 from zcode_memory.app.writing import Change, Writing
@@ -24,6 +27,12 @@ from zcode_memory.transfer.steps import Copy, KeepOurs, ProjectSteps, Remove, Sk
 
 # After one of these, every further file would fail in the same way.
 _HOPELESS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+# No other call runs during a batch, so its size follows the speed of the disk.
+_BATCH_SECONDS = 0.03
+_BATCH_BYTES = 2 << 20
+_SMALLEST_BATCH, _LARGEST_BATCH = 16, 128
+# Noting what was brought costs several flushes, so small new projects share one note.
+_NOTE_SECONDS = 0.25
 
 
 @dataclass(slots=True)
@@ -57,6 +66,8 @@ class Importer:
         self._brought: list[tuple[MemoryRef, str]] = []
         self._kept_out: list[tuple[MemoryRef, str]] = []
         self._done = self._total = 0
+        self._batch_size = _SMALLEST_BATCH
+        self._next_note = 0.0
 
     def run(self, projects: list[ProjectSteps]) -> Outcome:
         """The caller marks the journal as finished."""
@@ -75,12 +86,17 @@ class Importer:
         return self._outcome
 
     def _project(self, steps: ProjectSteps) -> None:
-        project, errors_before, done = steps.project, len(self._outcome.errors), []
-        for step in self._job.paced(steps.files, every=1):
-            with self._reporting(MemoryRef(project.key, step.item.name)):
-                self._file(project, step)
-                done.append(step)
-            self._advance()
+        project, errors_before = steps.project, len(self._outcome.errors)
+        done: list[Step] = []
+        for batch in self._batches(steps.files):
+            self._job.pause()
+            new = [step for step in batch if isinstance(step, Copy) and step.over is None]
+            if len(new) < 2 or not self._new_files(project, new, done):
+                for step in self._job.paced(batch, every=1):
+                    with self._reporting(MemoryRef(project.key, step.item.name)):
+                        self._file(project, step)
+                        done.append(step)
+            self._advance(len(batch))
         self._job.pause()
         with self._reporting(MemoryRef(project.key, INDEX)):
             self._index(project, steps.their_index, done)
@@ -89,7 +105,48 @@ class Importer:
         self._writing.sync()
         if not project.exists and len(self._outcome.errors) == errors_before and not project.count(PlanAction.CONFLICT):
             self._outcome.copied_projects.append(project.key)
-        self._note_decisions()
+        if project.exists or time.monotonic() >= self._next_note:
+            self._job.pause()
+            self._note_decisions()
+            self._next_note = time.monotonic() + _NOTE_SECONDS
+
+    def _batches(self, steps: list[Step]) -> Iterator[list[Step]]:
+        """In order: runs of new files of one folder, and each other step alone."""
+        for folder, run in groupby(steps, _folder_if_new):
+            batch: list[Step] = []
+            size = 0
+            for step in run:
+                size += step.item.size
+                if batch and (folder is None or len(batch) >= self._batch_size or size > _BATCH_BYTES):
+                    yield batch
+                    batch, size = [], step.item.size
+                batch.append(step)
+            yield batch
+
+    def _new_files(self, project: ProjectPlan, steps: list[Copy], done: list[Step]) -> bool:
+        """False, with nothing done, if one differs from the plan. Taken singly, each then gets its own report."""
+        started, targets = time.monotonic(), {MemoryRef(project.key, step.saved_as): step for step in steps}
+        try:
+            copies = {target: _theirs(project, step.item) for target, step in targets.items()}
+        except (CodedError, OSError):
+            return False
+        try:
+            with self._writing.locked(sync=False):
+                if not self._writing.are_free(list(targets)):
+                    return False
+                failures = self._writing.create(copies, self._journal)
+        except (CodedError, OSError) as error:
+            failures = dict.fromkeys(targets, error)
+        for target, step in targets.items():
+            if target not in failures:
+                self._copied(project, step, copies[target].data)
+                done.append(step)
+        for target, failure in failures.items():
+            with self._reporting(MemoryRef(project.key, targets[target].item.name)):
+                raise failure
+        fitting = int(len(steps) * _BATCH_SECONDS / max(time.monotonic() - started, 0.001))
+        self._batch_size = max(_SMALLEST_BATCH, min(fitting, 2 * self._batch_size, _LARGEST_BATCH))
+        return True
 
     def _file(self, project: ProjectPlan, step: Step) -> None:
         ref, version = MemoryRef(project.key, step.item.name), str(step.item.theirs)
@@ -106,17 +163,23 @@ class Importer:
                 with self._writing.locked():
                     self._write(ref, self._ours(ref, item.ours), None, None)
                 self._outcome.removed.append(ref)
-            case Copy(item, saved_as, over, choice):
+            case Copy(item, saved_as, over):
                 target, theirs = MemoryRef(project.key, saved_as), _theirs(project, item)
                 with self._writing.locked(sync=over is not None):
                     self._write(target, self._ours(target, over), theirs.data, theirs.stat)
-                self._brought += [(each, version) for each in {ref, target}]
-                if item.action == PlanAction.REPLACE and choice == Choice.THEIRS:
-                    self._outcome.replaced.append(ref)
-                elif choice:
-                    self._outcome.resolved.append((project.key, step))
-                elif project.exists:
-                    self._outcome.copied_files += 1
+                self._copied(project, step, theirs.data)
+
+    def _copied(self, project: ProjectPlan, step: Copy, data: bytes) -> None:
+        item = step.item
+        ref, target = MemoryRef(project.key, item.name), MemoryRef(project.key, step.saved_as)
+        self._brought += [(each, str(item.theirs)) for each in {ref, target}]
+        self._warn(target, find_references(data) if item.references is None else item.references)
+        if item.action == PlanAction.REPLACE and step.choice == Choice.THEIRS:
+            self._outcome.replaced.append(ref)
+        elif step.choice:
+            self._outcome.resolved.append((project.key, step))
+        elif project.exists:
+            self._outcome.copied_files += 1
 
     def _index(self, project: ProjectPlan, item: Item | None, done: list[Step]) -> None:
         ref, changed = MemoryRef(project.key, INDEX), any(isinstance(step, Copy | Remove) for step in done)
@@ -126,7 +189,7 @@ class Importer:
         if is_idle and not (changed or any(step.item.twin for step in done) or self._writing.summaries.of(project.key)):
             return
         theirs = _theirs(project, item) if item else None
-        with self._writing.locked():
+        with self._writing.locked(sync=item is None or item.ours is not None):
             try:
                 old = self._writing.read(ref) if is_idle else self._ours(ref, item and item.ours)
             except CodedError:
@@ -137,6 +200,7 @@ class Importer:
             data, added = imported_index(self._writing, project, ours, theirs.data if theirs else None, done, pairings)
             if data != (ours if item else ours or b""):
                 self._write(ref, old, data, theirs.stat if theirs and data == theirs.data else None)
+                self._warn(ref, _new_references(ours or b"", data))
             pairings.save()
         if theirs and self._journal.id:
             self._brought += [(ref, line) for line in line_ids(theirs.data) - project.offered_lines]
@@ -158,9 +222,10 @@ class Importer:
         is_memory = ref.name != INDEX and is_name(ref.name)
         change = Change(ref, old, data, Action.IMPORT, Actor.IMPORT, like, in_history=is_memory)
         self._writing.commit(change, self._journal)
-        if data and is_markdown(ref.name) and self._journal.kind == ChangeKind.IMPORT:
-            there = {found.snippet for found in find_references(old.data)} if old and ref.name == INDEX else set()
-            self._outcome.warnings += [(ref, found) for found in find_references(data) if found.snippet not in there]
+
+    def _warn(self, ref: MemoryRef, references: Iterable[Reference]) -> None:
+        if self._journal.kind == ChangeKind.IMPORT and is_markdown(ref.name):
+            self._outcome.warnings += [(ref, found) for found in references]
 
     def _note_decisions(self) -> None:
         brought, kept_out = ([row for row in rows if _is_text(row[0].name)] for rows in (self._brought, self._kept_out))
@@ -171,8 +236,8 @@ class Importer:
             except (CodedError, OSError) as error:
                 self._outcome.errors.append(describe(error))
 
-    def _advance(self) -> None:
-        self._done += 1
+    def _advance(self, count: int = 1) -> None:
+        self._done += count
         self._job.report(self._done, self._total)
 
     @contextlib.contextmanager
@@ -190,6 +255,15 @@ class Importer:
             self._outcome.errors.append(f"{ref}: {describe(error)}")
             if error.errno in _HOPELESS:
                 raise _StopError from None
+
+
+def _folder_if_new(step: Step) -> str | None:
+    return posixpath.dirname(step.saved_as) if isinstance(step, Copy) and step.over is None else None
+
+
+def _new_references(old: bytes, new: bytes) -> Iterator[Reference]:
+    there = {found.snippet for found in find_references(old)}
+    yield from (found for found in find_references(new) if found.snippet not in there)
 
 
 def _is_text(name: str) -> bool:

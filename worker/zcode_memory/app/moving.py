@@ -130,7 +130,10 @@ class Moving:
         journals = [each for each in Journal.all(self.settings) if each.header.source_root]
         from_target = [str(each.id) for each in journals if files.is_inside(each.header.source_root, target)]
         in_target = self.writing_in(move.target.root).history.known()
-        lineage = Lineage(in_target, history.known(), history.brought_by(from_target), move.old_key)
+        self.job.pause()
+        in_source = in_target if move.old_key else history.known()
+        self.job.pause()
+        lineage = Lineage(in_target, in_source, history.brought_by(from_target), move.old_key)
         return make_plan(move.source, move.target, move.kind, lineage, self.job)
 
     def _run(self, move: _Move, journal: Journal, plan_id: str | None, choices: Choices) -> Imported:

@@ -1,8 +1,9 @@
-"""The one way to write: every change of a file in a root comes through `Writing.commit`."""
+"""The one way to write: every change of a file in a root comes through `Writing.commit` or `Writing.create`."""
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+import posixpath
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,10 +21,10 @@ from zcode_memory.job import Job
 from zcode_memory.store import files, locks
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.history import Earlier, History
-from zcode_memory.store.journal import Journal
+from zcode_memory.store.journal import Intended, Journal
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.summaries import Pairings, Summaries
-from zcode_memory.store.writer import Writer
+from zcode_memory.store.writer import Failures, Writer
 
 # A change of many files edits the index once, as a change of its own.
 _IN_BULK = (Action.IMPORT, Action.UNDO, Action.FIX)
@@ -53,6 +54,13 @@ class Committed(NamedTuple):
     revision: str | None
     """The one that holds the earlier bytes."""
     entry: Followed = Followed()
+
+
+class _AlreadyRead(NamedTuple):
+    """Of a text that is about to be replaced."""
+
+    described: Described
+    its_index: bytes
 
 
 class Writing:
@@ -89,6 +97,14 @@ class Writing:
         """What a write would replace."""
         return files.read(self._writer.path(ref))
 
+    def are_free(self, refs: Sequence[MemoryRef]) -> bool:
+        """Whether these names, all of one folder, can be written and nothing has them."""
+        try:
+            folder = self._writer.path(refs[0]).parent
+        except (CodedError, OSError):
+            return False
+        return not any(os.path.lexists(os.path.join(folder, posixpath.basename(ref.name))) for ref in refs)
+
     def current(self, ref: MemoryRef) -> bytes | None:
         return files.read_bytes(self._writer.path(ref))
 
@@ -118,15 +134,14 @@ class Writing:
         """With the lock held."""
         ref = change.ref
         if journal and change.old != change.after:
-            journal.record(ref, change.before, change.after, self._missing_folders(ref))
+            journal.record([Intended(ref, change.before, change.after)], self._missing_folders(ref))
         if change.action in _IN_BULK:
             return Committed(self._replace(change))
-        if not _may_have_entry(ref) or self._index_is_optional_and_unusable(change):
+        ahead = self._index_ahead(change) if _may_have_entry(ref) else None
+        if ahead is None:
             return Committed(self._replace_and_log(change))
         before, now = self.described(change.old), self.described(change.after)
-        # Read ahead, so that an index that cannot be written stops the change before it starts.
-        self.current(ref.its_index)
-        revision = self._replace_and_log(change)
+        revision = self._replace_and_log(change, _AlreadyRead(before, ahead))
         holds_entry = revision is not None and change.action != Action.RESTORE
 
         def edit(index: Index, pairings: Pairings) -> Followed:
@@ -140,6 +155,13 @@ class Writing:
 
         keep_as = None if holds_entry or change.after is None else change.action
         return Committed(revision, self.edit_index(ref, before.cited_as or now.cited_as, edit, keep_as, change.by))
+
+    def create(self, copies: Mapping[MemoryRef, files.Contents], journal: Journal) -> Failures:
+        """With the lock held: new files of one folder, where `are_free` holds. The caller edits the index."""
+        first = next(iter(copies))
+        intended = [Intended(ref, None, file.data) for ref, file in copies.items()]
+        record = journal.record(intended, self._missing_folders(first))
+        return self._writer.create(self._writer.path(first).parent, copies, record)
 
     def edit_index(
         self,
@@ -164,13 +186,15 @@ class Writing:
                 pairings.save()
                 return followed
 
-    def remember(self, ref: MemoryRef, file: files.Contents, action: Action, by: Actor) -> str:
+    def remember(
+        self, ref: MemoryRef, file: files.Contents, action: Action, by: Actor, read: _AlreadyRead | None = None
+    ) -> str:
         """Put a text into history with its index entry, and note which description that entry was written for."""
         lines: list[Removal] = []
         if _may_have_entry(ref):
             with contextlib.suppress(CodedError, OSError):  # The text is worth keeping even without its entry.
-                described, pairings = self.described(file.data), self.summaries.of(ref.key)
-                index = self.index_of(ref, self._catalog.read_index(ref.key), described.cited_as)
+                described, data = read or (self.described(file.data), self._catalog.read_index(ref.key))
+                index, pairings = self.index_of(ref, data, described.cited_as), self.summaries.of(ref.key)
                 lines = index.removals(ref.name)
                 note_entry(index, ref.name, described.description, pairings)
                 pairings.save()
@@ -183,17 +207,17 @@ class Writing:
             with contextlib.suppress(OSError):  # A folder that has gained other files stays.
                 os.rmdir(os.path.join(self._catalog.top_of(ref.key), folder))
 
-    def _replace_and_log(self, change: Change) -> str | None:
-        revision = self._replace(change)
+    def _replace_and_log(self, change: Change, read: _AlreadyRead | None = None) -> str | None:
+        revision = self._replace(change, read)
         if change.old != change.after:
             self.trail.wrote(change.ref, version_if_any(change.after), revision)
         return revision
 
-    def _replace(self, change: Change) -> str | None:
+    def _replace(self, change: Change, read: _AlreadyRead | None = None) -> str | None:
         ref, before, after = change.ref, change.before, change.after
         if change.old == after:
             return None
-        revision = self.remember(ref, before, change.action, change.by) if before and change.in_history else None
+        revision = self.remember(ref, before, change.action, change.by, read) if before and change.in_history else None
         if change.action == Action.DELETE:
             self.history.note_deleted(ref)
         if after is not None:
@@ -202,14 +226,14 @@ class Writing:
             self._writer.remove(ref, before.data)
         return revision
 
-    def _index_is_optional_and_unusable(self, change: Change) -> bool:
-        """A whole text may be written even where the index is a link or unreadable."""
+    def _index_ahead(self, change: Change) -> bytes | None:
+        """An index that cannot be written stops the change before it starts."""
         try:
-            if change.action == Action.WRITE:
-                self.current(change.ref.its_index)
+            return self.current(change.ref.its_index) or b""
         except (CodedError, OSError):
-            return True
-        return False
+            if change.action == Action.WRITE:  # A whole text may be written even so.
+                return None
+            raise
 
     def _missing_folders(self, ref: MemoryRef) -> list[str]:
         """Those that writing the file would create, outermost first."""

@@ -6,14 +6,19 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 MAX_READ_BYTES = 64 * 1024 * 1024
 
+_BINARY = getattr(os, "O_BINARY", 0)
 # Opening a FIFO must not wait for a writer.
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _BINARY
 # Windows answers so for a name that no file can have, such as `a?.md` or `con.md`.
 _NO_SUCH_NAME = (errno.EINVAL, errno.EBADF) if sys.platform == "win32" else ()
 ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, *_NO_SUCH_NAME)
@@ -22,6 +27,7 @@ STAGING_GLOB = ".dsh-zcode-memory*.tmp"
 # Windows refuses to replace a file that an editor, an indexer or a virus scanner has open. dsh waits as long.
 _RETRY_SECONDS = (0.02, 0.04, 0.08, 0.16, 0.2, 0.2, 0.2, 0.2) if sys.platform == "win32" else ()
 _JUNCTION_TAG = 0xA0000003
+_FLUSH_THREADS = 8
 
 
 class Contents(NamedTuple):
@@ -59,13 +65,21 @@ def read_bytes(path: str | Path, limit: int = MAX_READ_BYTES) -> bytes | None:
 
 @contextlib.contextmanager
 def staged(
-    folder: Path, data: bytes, mode: int = 0o600, owner: os.stat_result | None = None, mtime_ns: int | None = None
+    folder: Path,
+    data: bytes,
+    mode: int = 0o600,
+    owner: os.stat_result | None = None,
+    mtime_ns: int | None = None,
+    flushed: bool = True,
 ) -> Iterator[Path]:
-    """`data` on disk, ready for `put_in_place`. The name is this writer's own, even if a lock has failed."""
+    """`data` on disk, ready for `put_in_place`; unless `flushed`, only after `flush_together`.
+
+    The name is this writer's own, even if a lock has failed.
+    """
     staging = folder / STAGING_GLOB.replace("*", f".{os.urandom(8).hex()}")
     try:
         try:
-            _write_new(staging, data, mode, owner)
+            _write_new(staging, data, mode, owner, flushed)
             if mtime_ns is not None:
                 os.utime(staging, ns=(mtime_ns, mtime_ns))
         except OSError as error:
@@ -122,6 +136,15 @@ def flush(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
+def flush_together(paths: Sequence[Path]) -> None:
+    """Flushes that wait at once share the drive's work. `syncfs` would wait for every other program's writes too."""
+    shares = [paths[start::_FLUSH_THREADS] for start in range(min(len(paths), _FLUSH_THREADS))]
+    flushes = [_flushers().submit(_flush_each, share) for share in shares]
+    # Every one is waited for, so that no file is still open when a failure is cleaned up.
+    for failure in list(filter(None, (each.exception() for each in flushes))):
+        raise failure
+
+
 def is_link(path: str | Path) -> bool:
     """Also for a Windows junction, which Python takes for a plain folder."""
     try:
@@ -136,7 +159,7 @@ def is_inside(path: str | Path, folder: str | Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
-def _write_new(path: Path, data: bytes, mode: int, owner: os.stat_result | None) -> None:
+def _write_new(path: Path, data: bytes, mode: int, owner: os.stat_result | None, flushed: bool) -> None:
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(data)
         file.flush()
@@ -148,7 +171,24 @@ def _write_new(path: Path, data: bytes, mode: int, owner: os.stat_result | None)
         # Last, because writing and a new owner both clear setgid. FAT and some shares have no modes.
         with contextlib.suppress(OSError):
             path.chmod(stat.S_IMODE(mode))
-        flush(file.fileno())
+        if flushed:
+            flush(file.fileno())
+
+
+@cache
+def _flushers() -> "Executor":
+    from concurrent.futures import ThreadPoolExecutor  # Deferred: only an import needs it.
+
+    return ThreadPoolExecutor(_FLUSH_THREADS)
+
+
+def _flush_each(paths: Sequence[Path]) -> None:
+    for path in paths:
+        descriptor = os.open(path, os.O_WRONLY | _BINARY)  # Windows flushes only what is open for writing.
+        try:
+            flush(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _when_free(path: Path, check: Callable[[], None], change: Callable[[], None]) -> None:

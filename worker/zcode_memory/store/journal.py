@@ -5,7 +5,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +43,12 @@ class JournalHeader(msgspec.Struct, rename="camel", frozen=True, omit_defaults=T
     home: str | None = None
     real_home: str | None = None
     """Where the home was. Paths inside it move with it."""
+
+
+class Intended(NamedTuple):
+    ref: MemoryRef
+    old: files.Contents | None
+    new: bytes | None
 
 
 class Written(NamedTuple):
@@ -157,24 +163,20 @@ class Journal:
     def finish_undo(self) -> None:
         (self.folder / _UNDONE).touch()
 
-    def record(self, ref: MemoryRef, old: files.Contents | None, new: bytes | None, new_folders: list[str]) -> None:
-        written = Written(*ref, version_of(old.data) if old else None, version_if_any(new), new_folders)
+    def record(self, changes: Sequence[Intended], new_folders: list[str]) -> Path:
+        """`new_folders` are those that the first of them makes. Gives the file, flushed only if a text is replaced."""
         try:
             self.start()
-            if old:
-                _keep(self._backup_path(ref), old)
-                self.has_backups = True
-            if ref.name == INDEX and new is not None:
-                self._index_path(ref).parent.mkdir(exist_ok=True)
-                self._index_path(ref).write_bytes(new)
+            lines = [self._line(change, [] if number else new_folders) for number, change in enumerate(changes)]
             with (self.folder / _FILE).open("ab") as file:
                 # The line end comes first, so a line cut short by a full disk cannot spoil the next one.
-                file.write(b"\n" + json.dumps(written).encode())
-                if old:
+                file.write(b"".join(b"\n" + line for line in lines))
+                if any(change.old for change in changes):
                     file.flush()
                     files.flush(file.fileno())
         except OSError as error:
             raise JournalError(error) from None
+        return self.folder / _FILE
 
     def written(self) -> tuple[list[Written], list[int]]:
         """The files, and the numbers of the lines that are damaged."""
@@ -211,6 +213,19 @@ class Journal:
             _keep(self._backup_path(ref), backup._replace(data=data))
             old, new = (json.dumps([*ref, version_of(text)])[:-1].encode() for text in (backup.data, data))
             files.replace(self.folder / _FILE, b"\n".join(self._lines()).replace(old, new))
+
+    def _line(self, change: Intended, new_folders: list[str]) -> bytes:
+        """Keeps the copies that undoing it needs."""
+        ref, old, new = change
+        if old:
+            _keep(self._backup_path(ref), old)
+            self.has_backups = True
+        if ref.name == INDEX and new is not None:
+            self._index_path(ref).parent.mkdir(exist_ok=True)
+            self._index_path(ref).write_bytes(new)
+        return json.dumps(
+            Written(*ref, version_of(old.data) if old else None, version_if_any(new), new_folders)
+        ).encode()
 
     def _lines(self) -> list[bytes]:
         return (self.folder / _FILE).read_bytes().split(b"\n")

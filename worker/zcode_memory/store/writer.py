@@ -2,6 +2,9 @@
 
 import contextlib
 import os
+import posixpath
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from zcode_memory.enums import ErrorCode
@@ -10,6 +13,8 @@ from zcode_memory.format.versions import FileChangedError
 from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
+
+Failures = dict[MemoryRef, CodedError | OSError]
 
 
 class Writer:
@@ -41,8 +46,7 @@ class Writer:
     ) -> None:
         """Replace `over` (None: nothing) with `data`. `like` gives mode and mtime and, unless a copy, the owner."""
         path = self.path(ref)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._sweep(path.parent)
+        self._prepare(path.parent)
         old = None if is_copy else like
         if path.exists():
             old = path.stat()
@@ -51,6 +55,29 @@ class Writer:
             # Editors take no lock, so look again after the slow part.
             files.put_in_place(staging, path, lambda: self._expect(path, ref.name, over))
         self._touched.add(path.parent)
+
+    def create(self, folder: Path, copies: Mapping[MemoryRef, files.Contents], record: Path) -> Failures:
+        """Files of one folder, which `path` gave. They and their `record` are on disk before the first is visible."""
+        failures: Failures = {}
+        staged: dict[MemoryRef, Path] = {}
+        self._prepare(folder)
+        with contextlib.ExitStack() as stack:
+            for ref, (data, like) in copies.items():
+                mode = files.mode_of_copy(like.st_mode)
+                staging = files.staged(folder, data, mode, mtime_ns=like.st_mtime_ns, flushed=False)
+                try:
+                    staged[ref] = stack.enter_context(staging)
+                except OSError as error:
+                    failures[ref] = error
+            files.flush_together([record, *staged.values()])
+            self._touched.add(folder)
+            for ref, ready in staged.items():
+                path = folder / posixpath.basename(ref.name)
+                try:
+                    files.put_in_place(ready, path, partial(self._expect, path, ref.name, None))
+                except (CodedError, OSError) as error:
+                    failures[ref] = error
+        return failures
 
     def remove(self, ref: MemoryRef, over: bytes) -> None:
         path = self.path(ref)
@@ -62,6 +89,10 @@ class Writer:
         with contextlib.suppress(OSError, CodedError):
             self._sweep(self.path(ref).parent)
 
+    def _prepare(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._sweep(folder)
+
     def _sweep(self, folder: Path) -> None:
         """Under the lock, a staged file is a killed worker's. One that lost its lock fails at its rename."""
         if folder not in self._swept:
@@ -72,5 +103,5 @@ class Writer:
 
     @staticmethod
     def _expect(path: Path, name: str, expected: bytes | None) -> None:
-        if (found := files.read_bytes(path)) != expected:
-            raise FileChangedError(name, found)
+        if os.path.lexists(path) if expected is None else files.read_bytes(path) != expected:
+            raise FileChangedError(name, files.read_bytes(path))

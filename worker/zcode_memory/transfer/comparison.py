@@ -90,10 +90,10 @@ class _Comparison:
         return self._project
 
     def _add(self, item: Item, data: bytes) -> None:
-        self._project.items.append(item)
         # What goes from us to ZCode, or stays with us, is no news.
         if item.action in _WITH_NEW_TEXT and is_markdown(item.name) and self._plan.kind == ChangeKind.IMPORT:
-            self._plan.warnings += [(self._ref(item.name), found) for found in find_references(data)]
+            item = item._replace(references=tuple(find_references(data)))
+        self._project.items.append(item)
 
     def _compare(self, name: str, data: bytes) -> Item:
         ours, version = self._read_ours(name), version_of(data)

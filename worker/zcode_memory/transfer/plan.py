@@ -24,6 +24,8 @@ class Item(NamedTuple):
     """The name for theirs when both sides are kept. On an identical file: where an earlier import put it."""
     case_twin: str | None = None
     """Our file whose name differs only by case."""
+    references: tuple[Reference, ...] | None = None
+    """In their text, if it was searched."""
 
     @property
     def choices(self) -> tuple[Choice, ...]:
@@ -70,8 +72,12 @@ class Plan:
     kind: ChangeKind = ChangeKind.IMPORT
     same_store: bool = False
     projects: list[ProjectPlan] = field(default_factory=list)
-    warnings: list[tuple[MemoryRef, Reference]] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+
+    @property
+    def warnings(self) -> list[tuple[MemoryRef, Reference]]:
+        items = ((project.key, item) for project in self.projects for item in project.items)
+        return [(MemoryRef(key, item.name), found) for key, item in items for found in item.references or ()]
 
     @property
     def id(self) -> str:

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import zcode_memory
-from tests.benchmarks import interfaces, page, recalling, side_by_side, steadiness
+from tests.benchmarks import importing, interfaces, page, recalling, side_by_side, steadiness
 from tests.benchmarks.report import table
 from tests.benchmarks.stores import SIZES, Store
 from tests.recall.sets import FIGURES, figures, outcomes, own_sets, sets_in
@@ -16,7 +16,7 @@ from tests.support.model import Model
 from tests.support.stores import folder_of, put
 from tests.support.worker import Worker
 
-PARTS = ("compare", "page", "interfaces", "steadiness", "recall", "recall-speed")
+PARTS = ("compare", "page", "interfaces", "import", "steadiness", "recall", "recall-speed")
 
 
 def recall(sets):
@@ -50,6 +50,8 @@ def main():
             store = Store(Path(top), size, options.seed)
             if "compare" in options.parts:
                 side_by_side.run(store)
+            if "import" in options.parts:
+                importing.run(store)
             if "recall-speed" in options.parts:
                 recalls[size] = recalling.run(store)
             if {"page", "interfaces"} & set(options.parts):

@@ -42,10 +42,24 @@ def timed_round(store, call, number, keeps_plans):
     timed("recallForPrompt", **here, prompt=prompt)
     timed("runCommand", **here, input=prompt)
     timed("runTool", **here, tool="memory_search", arguments={"query": prompt})
-    timed("doctor", **project)
+    for method in ("doctor", "tidy", "log", "stats"):
+        timed(method, **project)
+    call("setLearning", {"enabled": True})
+    talk = here | {"conversation": f"bench-{number}"}
+    asked = timed("prepareLearning", **talk, messages=[{"seq": 1, "role": "user", "text": prompt}], interactive=True)
+    timed("applyLearning", **talk, ticket=asked["request"]["ticket"], reply='{"memories": []}')
+    call("setLearning", {"enabled": False})
+    timed("linkProject", **project, workspace=str(renamed))
+    timed("listLinks", workspaces=[str(renamed)])
+    call("unlinkProject", {"workspace": str(renamed)})
     version = timed("saveMemory", **project, name=name, **note)["version"]
     timed("readFile", **project, name=name, render=True)
     timed("writeFile", **project, name=name, content=memory(word), expectedVersion=version)
+    timed("editMemory", **project, name=name, description=prompt)
+    timed("renameMemory", **project, name=name, newName=f"renamed-{name}")
+    call("renameMemory", project | {"name": f"renamed-{name}", "newName": name})
+    timed("promoteMemory", **project, name=name)
+    timed("undoChanges", changeIds=[call("log", {"limit": 1})["events"][0]["changeId"]])
     timed("prepareWrite", **here, path=path)
     timed("reviewWrite", **here, path=path)
     revision = timed("deleteMemory", **project, name=name)["revision"]

@@ -15,7 +15,6 @@ from zcode_memory.search.ranking import Ranker
 
 # Claude Code gives the model only a preview of a hook's output that is longer than 10,000.
 _OUTPUT_CHARACTERS = 9_900
-_PREVIOUS_CHARACTERS = 2_000
 
 
 class Event(msgspec.Struct):
@@ -46,7 +45,7 @@ def answer(event: Event, folder: str, options: Options) -> str:
             text, shown = _context(options, folder)
             # After /clear or a compaction, the model no longer sees what it was given.
             earlier = notes.read() if event.source == "resume" else Note()
-            notes.write(Note(earlier.shown + shown, earlier.previous, has_index=True))
+            notes.write(Note(earlier.shown + shown, has_index=True))
             notes.prune()
         case "UserPromptSubmit":
             app.ranker = Ranker(app.ranker.indexes, _NoModel(app.settings))
@@ -57,11 +56,11 @@ def answer(event: Event, folder: str, options: Options) -> str:
                 "visible": note.shown,
                 "subagent": not note.has_index,
             }
-            optional = {"previous": note.previous, "conversation": event.session_id[:200]}
-            value = run(app, "recallForPrompt", params | {name: each for name, each in optional.items() if each}, Job())
+            if event.session_id:
+                params["conversation"] = event.session_id[:200]
+            value = run(app, "recallForPrompt", params, Job())
             text = value["text"]
-            previous = app.guard.masked(event.prompt)[:_PREVIOUS_CHARACTERS]
-            notes.write(Note(note.shown + value["shown"], previous, note.has_index))
+            notes.write(Note(note.shown + value["shown"], note.has_index))
         case _:
             text = ""
     return well_formed(text)

@@ -16,7 +16,6 @@ _KEPT_SECONDS = 7 * 86_400
 
 class Note(msgspec.Struct):
     shown: list[str] = []
-    previous: str = ""
     has_index: bool = False
 
 

@@ -3,6 +3,7 @@
 from playwright.sync_api import sync_playwright
 
 from tests.support.browser import Page, launch
+from tests.support.worker import Worker
 
 # From the next click or input to the first frame in which `selector` matches.
 WATCH = """(selector) => {
@@ -28,6 +29,10 @@ RECORD_FRAMES = """() => {
 
 
 def run(store, web):
+    # An earlier worker has searched, whichever parts ran before this one.
+    earlier = Worker(store.home)
+    earlier("searchAll", query="x", limit=1)
+    earlier.close()
     with sync_playwright() as playwright:
         web.new_session()
         page, times = Page(launch(playwright), web), {}
@@ -61,7 +66,8 @@ def run(store, web):
         tab.get_by_role("button", name="General").click()
         timed("Later click to projects", ".zm-option", page.button("title", tab).click)
         search_all = page.role("searchbox", "projects.search")
-        timed("First search of all projects", ".zm mark", lambda: search_all.fill(store.queries()["common"][0]))
+        word = store.queries()["common"][0]
+        timed("First search of all projects after a restart", ".zm mark", lambda: search_all.fill(word))
         search_all.fill("app-0")
         tab.wait_for_timeout(500)
         timed("Open the biggest project", ".zm-project .zm-option", page.rows("projects.title").first.click)

@@ -11,6 +11,7 @@ import { List, Row } from "../ui/List";
 import { Loaded } from "../ui/states";
 import { isNamed } from "./names";
 import type { Selection } from "./selection";
+import { useWarmSearch } from "./warmSearch";
 
 interface Props {
   global: Project;
@@ -23,6 +24,7 @@ export function ProjectList({ global, projects, selection, onSelect }: Props) {
   const { t } = usePage();
   const [typed, setTyped] = useState("");
   const query = useSettled(typed.trim());
+  useWarmSearch(projects, selection?.key);
   const named = projects.filter((project) => isNamed(project, query));
   return (
     <section className="zm-stack" aria-label={t("projects.title")}>

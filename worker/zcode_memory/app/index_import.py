@@ -62,9 +62,11 @@ def _outdated(
     writing: Writing, project: ProjectPlan, ours: bytes | None, names: list[str], pairings: Pairings
 ) -> list[str]:
     known = {canonical(name): name for name in names if name in pairings}
+    if not known:
+        return []
     index = Index(ours or b"", project.target_dir)
     outdated = []
-    for entry in index.entries() if known else ():
+    for entry in index.entries():
         if entry.link.words and (name := known.get(entry.name)):
             now = writing.described(writing.current(MemoryRef(project.key, name)))
             if pairings.outdated(name, index.summary(entry), now.description):

@@ -160,19 +160,23 @@ def is_inside(path: str | Path, folder: str | Path) -> bool:
 
 
 def _write_new(path: Path, data: bytes, mode: int, owner: os.stat_result | None, flushed: bool) -> None:
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
-        file.flush()
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600)
+    try:
+        left = memoryview(data)
+        while left:
+            left = left[os.write(descriptor, left) :]
         if owner and sys.platform != "win32":
             # One at a time: a member may keep the group, while only root may keep another owner.
             for user, group in ((-1, owner.st_gid), (owner.st_uid, -1)):
                 with contextlib.suppress(OSError):
-                    os.fchown(file.fileno(), user, group)
+                    os.fchown(descriptor, user, group)
         # Last, because writing and a new owner both clear setgid. FAT and some shares have no modes.
         with contextlib.suppress(OSError):
             path.chmod(stat.S_IMODE(mode))
         if flushed:
-            flush(file.fileno())
+            flush(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 @cache

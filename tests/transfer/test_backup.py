@@ -6,8 +6,6 @@ import pytest
 
 from tests.support.secrets import made_up
 from tests.support.stores import KEY, WORKSPACE, folder_of, put, tree
-from zcode_memory.store.activity import Activity
-from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Settings
 from zcode_memory.store.summaries import Summaries
 
@@ -27,11 +25,11 @@ def history(worker):
 def test_a_copied_home_keeps_its_records_and_undoes_in_itself(worker, start, cli, home, root, folder, tmp_path):
     write(worker, "one", "two")
     worker("saveMemory", workspace=WORKSPACE, name="day", description="Tuesdays", type="user", body="x")
-    Activity(Settings(home), str(root)).note_recalled([MemoryRef(KEY, "a.md")])
+    worker("runTool", workspace=WORKSPACE, tool="memory_search", arguments={"query": "a.md"})
     worker("importProject", sourceDir=str(put(tmp_path / "old", {"b.md": "b"})), workspace=WORKSPACE)
     copy, before = shutil.copytree(home, tmp_path / "copy"), tree(home)
     assert history(start(home=copy)) == ["one"]
-    assert Activity(Settings(copy), str(copy / "memories")).uses(KEY)["a.md"].recalls == 1
+    assert start(home=copy)("stats", key=KEY)["memories"][0]["recalls"] == 1
     assert "day.md" in Summaries(Settings(copy), str(copy / "memories")).of(KEY)
     cli("undo", "--home", copy)
     assert "b.md" not in tree(folder_of(copy / "memories"))

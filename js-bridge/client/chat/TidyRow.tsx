@@ -98,12 +98,16 @@ function Proposals(proposed: Proposed) {
 
 function Diffs({ proposal: { rewrites, diffs }, open }: { proposal: TidyProposal; open: boolean }) {
   const { t } = usePage();
-  return rewrites.map((rewrite, at) => (
-    <details key={idOf(rewrite)} className="zm-tool" open={open}>
-      <summary>
-        {t(rewrite.content === null ? "proposals.delete" : "proposals.rewrite", { name: rewrite.name })}
-      </summary>
-      <DiffLines still lines={changedLines(diffs[at] ?? "")} />
-    </details>
-  ));
+  return rewrites.map((rewrite, at) =>
+    diffs[at] === "" ? (
+      <p key={idOf(rewrite)}>{t("proposals.keep", { name: rewrite.name })}</p>
+    ) : (
+      <details key={idOf(rewrite)} className="zm-tool" open={open}>
+        <summary>
+          {t(rewrite.content === null ? "proposals.delete" : "proposals.rewrite", { name: rewrite.name })}
+        </summary>
+        <DiffLines still lines={changedLines(diffs[at] ?? "")} />
+      </details>
+    ),
+  );
 }

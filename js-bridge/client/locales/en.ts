@@ -414,6 +414,7 @@ export const en = {
   "proposals.applied": "Tidied",
   "proposals.outdated": "Out of date: a memory has changed",
   "proposals.changed": "A memory changed after this was proposed, so nothing was written.",
+  "proposals.keep": "Keep {name} as it is",
   "proposals.rewrite": "Change {name}",
   "proposals.delete": "Delete {name}",
 

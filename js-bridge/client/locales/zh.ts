@@ -398,6 +398,7 @@ export const zh: typeof en = {
   "proposals.applied": "已整理",
   "proposals.outdated": "已过时：记忆已有改动",
   "proposals.changed": "提出建议后有记忆被改动，因此没有写入任何内容。",
+  "proposals.keep": "{name} 保持不变",
   "proposals.rewrite": "修改 {name}",
   "proposals.delete": "删除 {name}",
 

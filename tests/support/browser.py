@@ -55,6 +55,10 @@ class Page:
         context.set_default_timeout(15_000)
         context.on("request", self._on_request)
         self.tab = context.new_page()
+        self._calls = set()
+        self.tab.on("request", lambda request: self._calls.add(request) if "/zcodeMemory/" in request.url else None)
+        self.tab.on("requestfinished", lambda request: self._calls.discard(request))
+        self.tab.on("requestfailed", lambda request: self._calls.discard(request))
         # Without a network interface the browser says it is offline, and dsh does not connect.
         self.tab.add_init_script("Object.defineProperty(navigator, 'onLine', {get: () => true})")
         self.tab.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -102,6 +106,12 @@ class Page:
     def look_away(self):
         """The page stops watching the store, so that a test can change files behind what it shows."""
         self.tab.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
+        # A refresh that has begun would still see the change.
+        idle = 0
+        for _ in range(50):
+            self.tab.wait_for_timeout(100)
+            if (idle := 0 if self._calls else idle + 1) == 3:
+                return
 
     def come_back(self):
         """As from another window, after which everything that is shown is read again."""

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
-CONTEXT_RANGE = (1000, 1_000_000)
+CONTEXT_RANGE = (1, 1_000_000)
 _HINTS: dict[object, str] = {
     ("promote", ErrorCode.FILE_EXISTS): "To replace that text, add: --replace {version}",
     ErrorCode.FILE_CHANGED: "Read it with `show`. To replace that text, add: --expected-version {version}",

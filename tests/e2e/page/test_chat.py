@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from tests.support.browser import in_english
 from tests.support.model import tool, tool_results
-from tests.support.needs import program
 from tests.support.stores import memory, put
 from zcode_memory.store import layout
 
@@ -74,8 +73,8 @@ def test_an_offer_moves_only_the_text_that_was_seen_and_outlives_dsh(visit, site
 
 @in_english
 def test_an_offer_made_from_code_is_shown(visit, site):
-    program("bwrap")  # dsh runs code only in a sandbox.
-    page = visit()
+    # dsh's sandbox needs bubblewrap, and hides dsh itself from the code when the clone is in the temp folder.
+    page = visit(DSH_PERMISSION_MODE="danger-full-access")
     workspace = page.web.post("workspace/create", request={"path": str(site.workspace)})["value"]["workspace"]
     request = {"workspaceId": workspace["workspaceId"], "agentPreset": "ptc"}
     session = page.web.post("session/create", request=request)["value"]["sessionId"]

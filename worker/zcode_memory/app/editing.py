@@ -16,7 +16,7 @@ from zcode_memory.enums import Action, Actor, ErrorCode, MemoryType
 from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter, memory_file
 from zcode_memory.format.index_edit import Index
-from zcode_memory.format.names import INDEX, check_name, check_new_name, is_index, with_suffix
+from zcode_memory.format.names import INDEX, check_name, check_new_name, is_index
 from zcode_memory.format.text import MAX_TEXT_BYTES, Editable, decode, encode_over
 from zcode_memory.format.versions import FileChangedError, version_if_any, version_of
 from zcode_memory.store import files
@@ -109,7 +109,7 @@ class Editing:
 
     def named(self, scope: Scope, name: str) -> str:
         """The name as it is on disk, where just one memory is spelt like it."""
-        return scope.spell(self.catalog, existing(scope, self.catalog, with_suffix(name), sure=True))
+        return scope.spell(self.catalog, existing(scope, self.catalog, scope.with_suffix(name), sure=True))
 
     def write(self, scope: Scope, name: str, content: str, expected: str | None) -> Saved:
         ref = self._target(scope, check_name(name))
@@ -121,7 +121,7 @@ class Editing:
             return self._commit(Change(ref, old, encoded(content, old), Action.WRITE, self.by))
 
     def delete(self, scope: Scope, name: str, expected: Expected, purge: bool = False) -> Deleted:
-        ref = self._target(scope, with_suffix(name))
+        ref = self._target(scope, scope.with_suffix(name))
         if purge and self.writing.current(ref) is None:
             ref = self.revisions.owner(scope, ref.name) or ref
         with self.writing.locked():
@@ -173,7 +173,7 @@ class Editing:
 
     def _memory(self, scope: Scope, name: str) -> MemoryRef:
         scope.note_folders(self.workspaces)
-        ref = existing(scope, self.catalog, with_suffix(name))
+        ref = existing(scope, self.catalog, scope.with_suffix(name))
         if is_index(ref.name):
             raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{INDEX} is the index, not a memory. Choose another name.")
         return ref

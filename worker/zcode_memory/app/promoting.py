@@ -8,7 +8,7 @@ from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Change, Writing
 from zcode_memory.enums import Action, Actor, ErrorCode
 from zcode_memory.errors import CodedError
-from zcode_memory.format.names import INDEX, check_new_name, is_index, with_suffix
+from zcode_memory.format.names import INDEX, check_new_name, is_index
 from zcode_memory.format.text import decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.store.catalog import Catalog
@@ -22,7 +22,7 @@ class Promoting:
 
     def promote(self, scope: Scope, name: str, expected: Expected, replaces: str | None) -> Saved:
         """The copy comes first, so a crash leaves two and not none."""
-        source = existing(scope, self.catalog, with_suffix(name), sure=True)
+        source = existing(scope, self.catalog, scope.with_suffix(name), sure=True)
         target = existing(Scope.of_key(GLOBAL), self.catalog, source.name)
         if is_index(source.name) or source == target:
             problem = "is in global memory already" if source == target else f"is an index, as {INDEX} is"

@@ -17,7 +17,7 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format import index_restore, memory_file
 from zcode_memory.format.index_edit import Index
 from zcode_memory.format.index_links import canonical
-from zcode_memory.format.names import INDEX, agent_may_write, check_new_name, is_index, is_memory, with_suffix
+from zcode_memory.format.names import INDEX, agent_may_write, check_new_name, is_index, is_memory
 from zcode_memory.format.text import Editable
 from zcode_memory.format.versions import FileChangedError, version_if_any, version_of
 from zcode_memory.job import Job
@@ -41,8 +41,8 @@ class Renaming:
     def checked(self, scope: Scope, name: str, new_name: str) -> tuple[MemoryRef, MemoryRef]:
         """The memory and what it would become, if it may."""
         catalog = self.editing.catalog
-        old = existing(scope, catalog, with_suffix(name))
-        new = MemoryRef(old.key, with_suffix(scope.without_label(new_name.strip())))
+        old = existing(scope, catalog, scope.with_suffix(name))
+        new = MemoryRef(old.key, scope.with_suffix(scope.without_label(new_name.strip())))
         if is_index(old.name) or not is_memory(new.name):
             message = f"{INDEX} and the names of sync conflicts are not for memories. Nothing was renamed."
             raise CodedError(ErrorCode.FILE_INVALID_NAME, message)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from zcode_memory.format.names import check_key, check_name
+from zcode_memory.format.names import check_key, check_name, with_suffix
 from zcode_memory.store.catalog import Catalog, link_missing
 from zcode_memory.store.layout import GLOBAL, MemoryRef
 from zcode_memory.store.links import Link
@@ -89,6 +89,11 @@ class Scope:
     def without_label(self, name: str) -> str:
         label, colon, rest = name.partition(":")
         return rest if colon and any(place.label == label for place in self.also_reads) else name
+
+    def with_suffix(self, name: str) -> str:
+        """The label is no part of the name, in which Windows allows no colon."""
+        bare = self.without_label(name)
+        return name[: len(name) - len(bare)] + with_suffix(bare)
 
     def spell(self, catalog: Catalog, ref: MemoryRef) -> str:
         """The name, with its place's label where that is global or an earlier place has the same name."""

@@ -21,7 +21,7 @@ from zcode_memory.enums import ErrorCode, MemoryType
 from zcode_memory.errors import CodedError
 from zcode_memory.format import memory_file
 from zcode_memory.format.index_load import load_index
-from zcode_memory.format.names import INDEX, agent_may_write, is_index, is_markdown, is_memory, with_suffix
+from zcode_memory.format.names import INDEX, agent_may_write, is_index, is_markdown, is_memory
 from zcode_memory.format.text import one_line
 from zcode_memory.format.versions import FileChangedError, version_of
 from zcode_memory.search.ranking import Certainty, Question
@@ -206,7 +206,9 @@ class Tools:
             message = "The user set memoryWriteAllow to false, so memory cannot be changed."
             raise CodedError(ErrorCode.WRITE_REFUSED, message)
         found = [] if as_new else [file.ref for file in files_named(scope, self.catalog, typed) if file.key != GLOBAL]
-        name = scope.spell(self.catalog, found[0]) if found else with_suffix(plain_name(scope, self.catalog, typed))
+        name = (
+            scope.spell(self.catalog, found[0]) if found else scope.with_suffix(plain_name(scope, self.catalog, typed))
+        )
         if not (found or as_new or name.startswith(_GLOBAL)):
             name = scope.spell(self.catalog, existing(scope, self.catalog, name))
         bare = scope.without_label(name)

@@ -11,7 +11,7 @@ from zcode_memory.app.twins import Twins
 from zcode_memory.enums import ErrorCode, EventKind, Refusal, Via
 from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter, memory_file
-from zcode_memory.format.names import agent_may_write, is_index, with_suffix
+from zcode_memory.format.names import agent_may_write, is_index
 from zcode_memory.format.secrets import MASK, find_secrets
 from zcode_memory.format.text import decode
 from zcode_memory.search import query
@@ -82,7 +82,7 @@ class Vetting:
         return dict(list(found.items())[:_MOST_REJECTED])
 
     def _save(self, scope: Scope, asked: Asked, proposal: Proposal) -> Refusal | None:
-        name, body = with_suffix(proposal.name.strip()), memory_file.body_of(proposal.body)
+        name, body = scope.with_suffix(proposal.name.strip()), memory_file.body_of(proposal.body)
         description, keywords = " ".join(proposal.description.split()), (proposal.keywords or [])[:_MAX_KEYWORDS]
         whole = "\n".join([name, description, body, *keywords])
         if MASK in whole or find_secrets(whole):

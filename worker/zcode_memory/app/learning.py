@@ -14,11 +14,11 @@ from zcode_memory.agent.secret_guard import SecretGuard
 from zcode_memory.app.recall import Recall
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.vetting import Asked, Vetting
-from zcode_memory.enums import EventKind, Refusal, Via
+from zcode_memory.enums import Refusal, Via
 from zcode_memory.format.text import well_formed
 from zcode_memory.search import query
 from zcode_memory.search.ranking import Question
-from zcode_memory.store.activity import Activity
+from zcode_memory.store.activity import WRITES, Activity
 from zcode_memory.store.cursors import Cursor, Cursors
 
 _RELATED = 8
@@ -27,7 +27,6 @@ _RELATED = 8
 _LEAST_WEIGHT = {0: math.inf, 1: math.inf, 2: 1.0, 3: 0.36, 4: 0.36}
 # After as many, the same words are given up, so that they do not hold back later ones.
 _JUNK_REPLIES = 3
-_WRITES = (EventKind.SAVED, EventKind.CHANGED, EventKind.FORGOTTEN)
 
 
 class Turn(NamedTuple):
@@ -89,7 +88,7 @@ class Learning:
         return Cursor(max([cursor.seen, *typed]), time.time_ns() // 1_000_000, pending, cursor.junk_replies)
 
     def _agent_has_written(self, conversation: str, since_ms: int) -> bool:
-        latest = self.activity.events(1, conversation=[conversation], via=[Via.AGENT], kind=_WRITES)
+        latest = self.activity.events(1, conversation=[conversation], via=[Via.AGENT], kind=WRITES)
         return any(event.at_ms > since_ms for event in latest)
 
 

@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import dataclass
 from heapq import nlargest
 
-from zcode_memory.app.naming import spelt_like
 from zcode_memory.app.recall import Recall
 from zcode_memory.app.scope import Scope
 from zcode_memory.errors import CodedError
@@ -33,9 +32,6 @@ _log = logging.getLogger(__name__)
 class Twins:
     catalog: Catalog
     recall: Recall
-
-    def spelt_like(self, scope: Scope, name: str) -> list[ListedFile]:
-        return spelt_like(scope, self.catalog, name)
 
     def resembling(self, scope: Scope, description: str, body: str, but: MemoryRef | None = None) -> list[Recalled]:
         """The most alike first."""

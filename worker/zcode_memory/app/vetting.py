@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zcode_memory.agent import lesson
 from zcode_memory.agent.lesson import Proposal, Said
 from zcode_memory.app.editing import Draft, Editing
+from zcode_memory.app.naming import spelt_like
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.twins import Twins
 from zcode_memory.enums import ErrorCode, EventKind, Refusal, Via
@@ -17,7 +18,7 @@ from zcode_memory.format.text import decode
 from zcode_memory.search import query
 from zcode_memory.search.likeness import resembles, spelling
 from zcode_memory.search.terms import terms
-from zcode_memory.store.activity import Activity
+from zcode_memory.store.activity import WRITES, Activity
 from zcode_memory.store.history import History
 from zcode_memory.store.layout import MemoryRef
 
@@ -70,7 +71,7 @@ class Vetting:
     def rejected(self, scope: Scope) -> dict[MemoryRef, list[str]]:
         """What the user undid or deleted, and has not brought back, as the revisions that hold those texts."""
         keys, found, back = [place.key for place in scope.places], dict[MemoryRef, list[str]](), set[MemoryRef]()
-        events = self.activity.events(key=keys, kind=[EventKind.SAVED, EventKind.CHANGED, EventKind.FORGOTTEN])
+        events = self.activity.events(key=keys, kind=WRITES)
         # A rename or a merge removes a file and keeps its facts.
         moves = {event.change for event in events if event.kind != EventKind.FORGOTTEN}
         for event in events:
@@ -100,7 +101,7 @@ class Vetting:
             return Refusal.UNDONE
         everywhere = scope.with_global()
         if not expected and (
-            self.twins.spelt_like(everywhere, bare) or self.twins.resembling(everywhere, description, body)
+            spelt_like(everywhere, self.editing.catalog, bare) or self.twins.resembling(everywhere, description, body)
         ):
             return Refusal.TWIN
         self.editing.save(scope, name, Draft(description, proposal.type, body, keywords or None), expected)

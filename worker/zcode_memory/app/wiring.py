@@ -160,7 +160,7 @@ class UseCases:
 
     @cached_property
     def trail(self) -> Trail:
-        return Trail(self._activity(), self._occasion)
+        return Trail(Activity(self._app.settings, self.root), self._occasion)
 
     def expect_root(self, expected: str | None) -> None:
         if expected not in (None, self.root):
@@ -201,7 +201,7 @@ class UseCases:
             app.stocks,
             app.guard,
             app.options.agent_writes,
-            self._activity(),
+            self.trail.activity,
             app.options.context_characters,
         )
 
@@ -325,9 +325,6 @@ class UseCases:
             self._catalog = self._app.catalog(self._app.settings.root().path)
             self._catalog.link_folders(self._links.folders())
         return self._catalog
-
-    def _activity(self) -> Activity:
-        return Activity(self._app.settings, self.root)
 
     def _writing(self, other_root: str | None = None) -> Writing:
         from zcode_memory.app.writing import Writing

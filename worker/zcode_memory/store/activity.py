@@ -13,6 +13,7 @@ from zcode_memory.store.root_ids import root_id
 from zcode_memory.store.settings import Settings
 
 MAX_EVENTS = 20_000
+WRITES = (EventKind.SAVED, EventKind.CHANGED, EventKind.FORGOTTEN)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS uses (
     key TEXT NOT NULL, name TEXT NOT NULL, count INTEGER NOT NULL, last_ms INTEGER NOT NULL,

@@ -15,7 +15,7 @@ Schema = dict[str, Any]
 PACKAGE = Path(__file__).parents[1] / "worker" / "zcode_memory"
 _CONTRACT = json.loads(Path(__file__).with_name("zcode-memory.schema.json").read_text(encoding="utf-8"))
 _ENUMS = {name: schema for name, schema in _CONTRACT["$defs"].items() if "enum" in schema}
-# jsonschema has checked these before a value is converted.
+# The contract has checked these before a value is converted.
 _CHECKS = ("pattern", "minimum", "maximum", "maxLength", "maxItems", "additionalProperties")
 _STRUCT_OPTIONS = {"rename": "camel", "omit_defaults": True}
 

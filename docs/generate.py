@@ -86,7 +86,8 @@ def _type(schema: Schema) -> str:
 def _commands_page() -> str:
     top = click.Context(cli, info_name="zcode-memory", terminal_width=100)
     parts = [_NOTICE, "# Commands", f"```\n{cli.get_help(top)}\n```"]
-    for name, command in sorted(cli.commands.items()):
+    for name in cli.list_commands(top):
+        command = cli.commands[name]
         parts += [f"## {name}", f"```\n{command.get_help(click.Context(command, top, name))}\n```"]
     return "\n\n".join(parts) + "\n"
 

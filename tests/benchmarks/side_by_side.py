@@ -56,7 +56,7 @@ def run(store):
         [[row["job"], row["baseline"], row["ours"], faster(row, "ours", "baseline")] for row in result["cold"]],
     )
     labels = {
-        "imports": 'python -c "import jsonschema, orjson, yaml", ms',
+        "imports": 'python -c "import fastjsonschema, orjson, yaml", ms',
         "firstContext": "Spawn to first context, ms",
         "context": "context, ms",
         "recall": "Warm recall, ms",

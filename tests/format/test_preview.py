@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.needs import set_limit
 from tests.support.stores import KEY, memory, put
-from zcode_memory.api.contract import validator_for
+from tests.support.worker import validator_for
 from zcode_memory.format.preview import render
 
 NODES = validator_for({"type": "array", "items": {"$ref": "#/$defs/MarkdownNode"}})

@@ -3,7 +3,10 @@
 import random
 
 from tests.support.stores import KEY, folder_of, memory, put
+from tests.support.worker import validator_for
 from zcode_memory.api.contract import CONTRACT
+from zcode_memory.api.contract import method as method_named
+from zcode_memory.errors import CodedError
 
 ODD = ["", " ", ".", "..", "a", "a.md", "MEMORY.md", "a.md/b.md", "\0", "\ud800", "x" * 5000, "中\n文", "-", "*", '"']
 
@@ -31,3 +34,24 @@ def test_odd_params_get_a_coded_answer(worker, tmp_path, folder, zcode):
             params = {field: value(field, schema) for field, schema in fields.items()}
             envelope = worker.envelope(method, **params)
             assert envelope["ok"] or envelope["error"]["code"] != "internal", (method, params, envelope)
+
+
+def test_the_workers_check_agrees_with_the_reference_validator():
+    rng = random.Random(2)
+    values = [None, True, 0, -1, 3.0, 2.5, 10**18, "", " ", "a", "user", "x" * 3000, [], ["a"], [1], [{}], {}, {"a": 1}]
+    verdicts = set()
+    for name, spec in CONTRACT["methods"].items():
+        reference, required = validator_for(spec["params"]), spec["params"].get("required", ())
+        for _ in range(150):
+            fields = [
+                f for f in [*spec["params"]["properties"], "other"] if rng.random() < 0.15 + 0.8 * (f in required)
+            ]
+            params = {field: rng.choice([*values, *["a"] * 20]) for field in fields}
+            try:
+                method_named(name).check(params)
+                accepted = True
+            except CodedError:
+                accepted = False
+            assert accepted == reference.is_valid(params), (name, params)
+            verdicts.add(accepted)
+    assert verdicts == {True, False}

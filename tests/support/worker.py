@@ -7,8 +7,10 @@ import subprocess
 import sys
 from functools import cache
 
+from jsonschema import Draft202012Validator
+
 from tests.support.needs import need_posix
-from zcode_memory.api.contract import CONTRACT, PREFIX, validator_for
+from zcode_memory.api.contract import CONTRACT, PREFIX
 
 COMMAND = [sys.executable, "-m", "zcode_memory"]
 
@@ -16,6 +18,11 @@ COMMAND = [sys.executable, "-m", "zcode_memory"]
 def command_after(statement):
     """The real command, after a line of Python."""
     return [sys.executable, "-c", f"{statement}\nfrom zcode_memory.__main__ import main\nmain()"]
+
+
+def validator_for(schema):
+    """Another library than the worker's."""
+    return Draft202012Validator({**schema, "$defs": CONTRACT["$defs"]})
 
 
 @cache

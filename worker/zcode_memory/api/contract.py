@@ -7,9 +7,9 @@ from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
 
+import fastjsonschema
 import msgspec
 import orjson
-from jsonschema import Draft202012Validator, ValidationError
 
 from zcode_memory import resources
 from zcode_memory.api import params as param_types
@@ -27,11 +27,11 @@ PREFIX = f"{CONTRACT['namespace']}/"
 class Method:
     handler: Callable[[UseCases, Any], object]
     params_type: type
-    validator: Draft202012Validator
+    check: Callable[[Any], None]
     spec: dict[str, Any]
 
     def parse(self, params: Any) -> object:
-        _check(self.validator, params)
+        self.check(params)
         schema = self.spec["params"]
         if {"key", "workspace"} <= schema["properties"].keys() - schema.get("required", ()):
             given = len({"key", "workspace"} & params.keys())
@@ -46,9 +46,7 @@ def method(name: str) -> Method:
     spec = CONTRACT["methods"][name]
     module = import_module(f"zcode_memory.api.handlers.{spec['group']}")
     handler = getattr(module, re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", name))
-    return Method(
-        handler, getattr(param_types, f"{name[0].upper()}{name[1:]}Params"), validator_for(spec["params"]), spec
-    )
+    return Method(handler, getattr(param_types, f"{name[0].upper()}{name[1:]}Params"), _checker(spec["params"]), spec)
 
 
 def name_of(params: msgspec.Struct) -> str:
@@ -68,12 +66,8 @@ def tool_arguments(tool: Tool, arguments: Any, kind: type[T]) -> T:
         arguments = {
             name: _as_meant(value, fields.get(name, {})) for name, value in arguments.items() if name not in unused
         }
-    _check(validator_for(schema), arguments)
+    _tool_checker(tool)(arguments)
     return _typed(arguments, kind)
-
-
-def validator_for(schema: dict[str, Any]) -> Draft202012Validator:
-    return Draft202012Validator({**schema, "$defs": CONTRACT["$defs"]})
 
 
 def _as_meant(value: object, schema: dict[str, Any]) -> object:
@@ -91,19 +85,37 @@ def _typed(checked: Any, kind: type[T]) -> T:
         raise CodedError(ErrorCode.REQUEST_INVALID, f"{error}.", field="") from None
 
 
-def _check(validator: Draft202012Validator, value: Any) -> None:
-    if error := next(validator.iter_errors(value), None):
-        field, problem = _explain(error)
-        raise CodedError(ErrorCode.REQUEST_INVALID, f"{field or 'params'} {problem}.", field=field)
+@cache
+def _tool_checker(tool: Tool) -> Callable[[Any], None]:
+    return _checker(CONTRACT["tools"][tool]["parameters"])
 
 
-def _explain(error: ValidationError) -> tuple[str, str]:
-    """The library's messages quote the whole value, which may be megabytes of a user's text."""
-    path = [str(part) for part in error.absolute_path]
-    rule: Any = error.validator_value
-    schema: Any = error.schema
-    instance: Any = error.instance
-    match str(error.validator):
+def _checker(schema: dict[str, Any]) -> Callable[[Any], None]:
+    validate = fastjsonschema.compile(_inlined(schema), use_default=False)
+
+    def check(value: Any) -> None:
+        try:
+            validate(value)
+        except fastjsonschema.JsonSchemaValueException as error:
+            field, problem = _explain(error)
+            raise CodedError(ErrorCode.REQUEST_INVALID, f"{field or 'params'} {problem}.", field=field) from None
+
+    return check
+
+
+def _inlined(schema: Any) -> Any:
+    """Given all the definitions instead, the library walks them for each method, which slows the start."""
+    if not isinstance(schema, dict):
+        return schema
+    if reference := schema.get("$ref"):
+        schema = {**CONTRACT["$defs"][reference.removeprefix("#/$defs/")], **schema}
+    return {keyword: _inlined(part) for keyword, part in schema.items() if keyword != "$ref"}
+
+
+def _explain(error: fastjsonschema.JsonSchemaValueException) -> tuple[str, str]:
+    """The library's messages quote every unknown name, which may be megabytes of a user's text."""
+    path, rule, schema, instance = error.path[1:], error.rule_definition, error.definition, error.value
+    match error.rule:
         case "required":
             path.append(next(name for name in rule if name not in instance))
             problem = "is required"

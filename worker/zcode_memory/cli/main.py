@@ -6,8 +6,8 @@ from dataclasses import replace
 import click
 
 from zcode_memory import __version__
-from zcode_memory.cli import activity, agents, browsing, doctoring, editing, importing, linking, model, setup, tidying
-from zcode_memory.cli.headings import HeadedGroup
+from zcode_memory.cli import agents
+from zcode_memory.cli.group import HeadedGroup
 from zcode_memory.cli.output import print_json
 from zcode_memory.cli.session import Session, store_options
 
@@ -62,8 +62,3 @@ def call(method: str, params: str) -> None:
     except ValueError as error:
         raise click.UsageError(f"The params are not JSON: {error}") from None
     print_json(Session().call_by_name(name, parsed))
-
-
-for module in (activity, agents, browsing, doctoring, editing, importing, linking, model, setup, tidying):
-    for command in module.commands.commands.values():
-        cli.add_command(command)

@@ -1,6 +1,12 @@
-"""The commands under their headings in `--help`."""
+"""The commands: loaded when they are needed, and under their headings in `--help`."""
+
+from collections.abc import Iterator, MutableMapping
+from importlib import import_module
 
 import click
+
+# Those that scripts and hooks run come first.
+_MODULES = "agents browsing editing activity linking tidying doctoring importing model setup"
 
 HEADINGS = {
     "Everyday": "list show search recall save edit write rename delete promote projects",
@@ -12,6 +18,20 @@ HEADINGS = {
 
 
 class HeadedGroup(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return next((loaded[cmd_name] for loaded in self._loading() if cmd_name in loaded), None)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        *_, loaded = self._loading()
+        return sorted(loaded)
+
+    def _loading(self) -> Iterator[MutableMapping[str, click.Command]]:
+        """The commands so far, after each module."""
+        yield self.commands
+        for module in _MODULES.split():
+            self.commands.update(import_module(f"zcode_memory.cli.{module}").commands.commands)
+            yield self.commands
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.list_commands(ctx)))
         for heading, names in HEADINGS.items():

@@ -7,7 +7,7 @@ import unicodedata
 
 import pytest
 
-from tests.support.stores import KEY, WORKSPACE, memory, put, tree
+from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
 
 OLD, NEW = "Ship on Tuesdays", "Ship on Thursdays"
 HERE = {"workspace": WORKSPACE}
@@ -231,3 +231,11 @@ def test_a_purge_leaves_another_memorys_words_in_history(worker, folder):
     worker("deleteMemory", key=KEY, name="b", purge=True)
     worker("restore", key=KEY, revision=revision)
     assert index(folder) == "- [a](a.md) — mine, see b\n  - detail\n"
+
+
+def test_an_outdated_entry_is_still_withheld_after_a_share(worker, folder, zcode):
+    put(folder_of(zcode, "other"), {"a.md": "Theirs"})
+    put(folder, {"day.md": memory(OLD), "MEMORY.md": "- [Day](day.md) — Tuesdays only\n"})
+    rewrite(worker, NEW)
+    worker("adoptZcodeStore")
+    assert f"- [Day](day.md) — {NEW}\n" in worker("context", **HERE)["text"]

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.support.needs import posix
 from tests.support.stores import KEY, folder_of, git, git_repository, memory, put, tree
 from zcode_memory.format.keys import project_key
 
@@ -129,3 +130,32 @@ def test_another_projects_own_folder_stands_for_its_memory_and_never_for_its_cod
     assert worker.error("linkProject", workspace=shop, folder=blog)["code"] == "project/link-invalid"
     key = worker("saveMemory", workspace=blog, **SAVE)["key"]
     assert worker("linkProject", workspace=shop, folder=blog) == {"workspace": shop, "key": key, "missing": False}
+
+
+@posix("renaming a folder that is in use")
+def test_a_linked_folder_is_never_stale(worker, tmp_path, shop):
+    def names():
+        worker("listProjects")
+        return {file["name"] for file in worker("listFiles", workspace=shop)["files"]}
+
+    team = put(tmp_path / "team/memory", {"a.md": "A"})
+    worker("linkProject", workspace=shop, folder=str(team))
+    assert names() == {"a.md"}
+    put(team, {"sub/b.md": "B"})
+    assert names() == {"a.md", "sub/b.md"}
+    team.parent.rename(tmp_path / "away")
+    assert worker.envelope("listFiles", workspace=shop)["error"]["code"] == "project/link-missing"
+    put(team, {"c.md": "C"})
+    assert names() == {"c.md"}
+    shutil.rmtree(team)
+    put(team, {"d.md": "D"})
+    assert names() == {"d.md"}
+
+
+def test_a_linked_folder_that_is_now_in_the_root_is_fresh_under_both_keys(worker, zcode, shop):
+    theirs = put(folder_of(zcode), {"a.md": "A"})
+    worker("linkProject", workspace=shop, folder=str(theirs))
+    worker("setRoot", memoryRoot=str(zcode))
+    for count, name in enumerate(["b.md", "c.md"], 2):
+        put(theirs, {name: "New"})
+        assert [row["fileCount"] for row in worker("listProjects")["projects"]] == [count, count]

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.secrets import SECRETS, VALUES
-from tests.support.stores import KEY, OTHER_WORKSPACE, WORKSPACE, memory, put, tree
+from tests.support.stores import KEY, OTHER_WORKSPACE, WORKSPACE, folder_of, memory, put, tree
 from tests.support.worker import command_after
 
 HERE = {"workspace": WORKSPACE, "conversation": "one"}
@@ -99,3 +99,24 @@ def test_an_edit_keeps_the_encoding_and_refuses_one_that_is_in_doubt(worker, fol
     worker("editMemory", name="wide", **edit)
     assert (folder / "wide.md").read_bytes() == text.replace("Thursday", "Friday").encode("utf-16-le")
     assert "Save it as UTF-8" in worker.error("editMemory", name="latin", **edit)["message"]
+
+
+def test_a_share_keeps_the_log_and_its_undo_and_a_purge_reaches_both_roots(worker, home, folder, zcode):
+    put(folder, NOTES)
+    put(folder_of(zcode, "other"), {"a.md": "Theirs"})
+    worker("recallForPrompt", **HERE, prompt="Which Kafka broker carries orders?")
+    change = change_by(worker, "memory_save", name="new", **SAVE)
+    before = worker("log", key=KEY)
+    worker("undoImport", importId=worker("adoptZcodeStore")["importId"])
+    worker("adoptZcodeStore")
+    assert worker("log", key=KEY) == before
+    assert worker("stats", key=KEY)["memories"][0]["recalls"] == 1
+    assert worker("undoChanges", changeIds=[change])["undone"] == [{"key": KEY, "name": "new.md"}]
+    worker("deleteMemory", key=KEY, name="queue", purge=True)
+    assert b"queue" not in b"".join(tree(home / "dsh-zcode-memory/activity").values())
+
+
+def test_a_rename_is_logged_as_the_users(worker, folder):
+    put(folder, NOTES)
+    worker("renameMemory", key=KEY, name="day", newName="release-day")
+    assert {event["via"] for event in worker("log", key=KEY)["events"]} == {"user"}

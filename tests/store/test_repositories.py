@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 
@@ -130,3 +131,13 @@ def test_a_subfolders_notes_that_were_attached_to_the_repository_leave_no_twin(s
     worker("attachProject", key=save(start("--no-share-subfolders"), shop / "api", "day"), workspace=str(shop))
     worker("deleteMemory", workspace=str(shop / "api"), name="day")
     assert seen_from(worker, shop / "api") == set()
+
+
+def test_what_zcode_saves_in_a_subfolder_after_an_attach_is_seen(start, worker, root, tmp_path):
+    shop = git_repository(tmp_path / "shop")
+    key = save(start("--no-share-subfolders"), shop / "api", "day")
+    worker("attachProject", key=key, workspace=str(shop))
+    put(folder_of(root, key), {"later.md": memory("From ZCode")}, mtime=time.time() + 1)
+    assert worker("readFile", workspace=str(shop / "api"), name="later.md")["key"] == key
+    worker("attachProject", key=key, workspace=str(shop))
+    assert {file.get("key") for file in worker("listFiles", workspace=str(shop / "api"))["files"]} == {None}

@@ -1,10 +1,11 @@
 """The folded texts that literal search keeps on disk."""
 
+import shutil
 import time
 
 import pytest
 
-from tests.support.stores import put
+from tests.support.stores import folder_of, put
 from zcode_memory.job import Job
 from zcode_memory.search.folded_cache import folded_texts
 from zcode_memory.search.literal import LiteralSearch
@@ -97,3 +98,16 @@ def test_a_search_that_a_purge_overtakes_does_not_bring_it_back(settings, folder
 
     folded_texts(settings, listing, overtaken)
     assert not caches.folded_file(settings, str(folder)).exists()
+
+
+def test_the_caches_of_a_deleted_project_go_and_the_others_stay(worker, home, root):
+    for key in ("gone", "kept"):
+        put(folder_of(root, key), {"a.md": f"Deploy {key}"})
+        worker("recall", key=key, query="deploy")
+    worker("searchAll", query="deploy")
+    cache = home / "dsh-zcode-memory/cache"
+    kept = {caches.folded_file(Settings(home, ""), str(folder_of(root, "kept"))).name}
+    assert {file.name.partition(".")[0] for file in cache.glob("*/*")} > kept
+    shutil.rmtree(folder_of(root, "gone"))
+    worker("warmUp")
+    assert [file.name.partition(".")[0] for file in cache.glob("*/*")] == [*kept] * 3

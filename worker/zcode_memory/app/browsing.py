@@ -37,12 +37,12 @@ class Browsing:
                 known[key] = known.get(key, Record())._replace(workspace=workspace)
         origins = {
             key: Origin(workspace, bool(workspace and not os.access(workspace, os.F_OK)), attached_to)
-            for key, (workspace, attached_to) in known.items()
+            for key, (workspace, attached_to, _) in known.items()
         }
         ranks = {key: rank for rank, key in enumerate([GLOBAL, *open_folders])}
 
         def order(listing: Listing) -> tuple[int, int]:
-            return ranks.get(listing.key, len(ranks)), -listing.files[0].mtime_ms if listing.files else 0
+            return ranks.get(listing.key, len(ranks)), -listing.newest_ms
 
         return [(listing, origins.get(listing.key)) for listing in sorted(self.catalog.listings(self.job), key=order)]
 

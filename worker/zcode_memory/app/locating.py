@@ -1,10 +1,12 @@
 """From a folder to its scope: its link, its repository, and what it has of its own."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from zcode_memory.app.scope import Label, Place, Scope
 from zcode_memory.format.keys import project_key
+from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.links import Links
 from zcode_memory.store.repositories import Repository, repository_of
 from zcode_memory.store.workspaces import Record, Workspaces
@@ -16,6 +18,8 @@ class Locating:
     workspaces: Workspaces
     share_worktrees: bool
     share_subfolders: bool
+    catalog: Callable[[], Catalog]
+    """Opened only for a folder that was attached."""
 
     def scope_of(self, workspace: str) -> Scope:
         """By the folder's real path, as dsh takes it."""
@@ -32,9 +36,8 @@ class Locating:
         for place in (*places, Place(typed_key, Label.SYMLINK)):
             unique.setdefault(place.key, place)
         others = list(unique.values())[1:]
-        # What was attached to it is in it by now, and would be a stale twin.
         known = self.workspaces.known() if others else {}
-        others = [place for place in others if not _is_attached(known.get(place.key), place, first)]
+        others = [place for place in others if not self._is_attached(known.get(place.key), place, first)]
         return Scope(first, tuple(others), home, link, repository)
 
     def _shared_places(self, folder: str, repository: Repository) -> list[Place]:
@@ -58,9 +61,12 @@ class Locating:
     def _known_folders(self) -> list[str]:
         return [record.workspace for record in self.workspaces.known().values() if record.workspace]
 
-
-def _is_attached(record: Record | None, place: Place, to: Place) -> bool:
-    return record is not None and record.attached_to == to.key and place.label != Label.SYMLINK
+    def _is_attached(self, record: Record | None, place: Place, to: Place) -> bool:
+        """Its notes are in `to` by now, and would be stale twins; unless ZCode has gone on saving there."""
+        if record is None or record.attached_to != to.key or place.label == Label.SYMLINK:
+            return False
+        listing = self.catalog().find(place.key)
+        return listing is None or listing.newest_ms <= record.attached_ms
 
 
 def _place(folder: str, label: Label) -> Place:

@@ -14,6 +14,7 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format.names import check_key
 from zcode_memory.job import Job
 from zcode_memory.store import files, layout, locks
+from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.journal import Journal, JournalHeader
 from zcode_memory.store.listing import Stamp
@@ -70,10 +71,11 @@ class Moving:
         journal = Journal(
             self.settings, JournalHeader(move.source.root, self.catalog.root, move.kind, attached=old_key)
         )
+        newest_ms = self.catalog.require(old_key).newest_ms
         imported = self._run(move, journal, plan_id, choices)
         if not imported.outcome.errors:
             journal.finish()
-            self.workspaces.attach(old_key, key)
+            self.workspaces.attach(old_key, key, newest_ms)
         return key, imported
 
     def plan_share(self, picked: str | None) -> Plan:
@@ -96,10 +98,17 @@ class Moving:
                 causes.append("a memory changed while the import ran; run it again")
             if causes:
                 raise IncompleteError(causes[0], imported)
-            self.writing_in(store).history.inherit(self.writing_in(ours).history)
+            self._carry_records(store, [project.key for project in move.source.projects])
             journal.finish()
             self.settings.set_root(store)
         return Shared(store, False, imported)
+
+    def _carry_records(self, store: str, keys: list[str]) -> None:
+        ours, theirs = self.writing_in(self.catalog.root), self.writing_in(store)
+        theirs.history.inherit(ours.history)
+        Activity(self.settings, store).inherit(Activity(self.settings, self.catalog.root))
+        for key in keys:
+            theirs.summaries.of(key).inherit(ours.summaries.of(key))
 
     def _new_folder(self, typed: str) -> Scope:
         return self.scope_of(existing_folder(typed))

@@ -61,6 +61,7 @@ class Recall:
 
     def prepare(self, scope: Scope | None) -> None:
         self.ranker.prepare(self._listings(scope) if scope else [], self.job)
+        self.ranker.indexes.prune(self.catalog.root)
 
     def index_versions(self, scope: Scope) -> set[str]:
         def versions(projects: list[Opened]) -> set[str]:

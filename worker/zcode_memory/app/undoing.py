@@ -63,7 +63,7 @@ class Undoing:
     def _finish(self, journal: Journal, writing: Writing, undone: Undone) -> None:
         header = journal.header
         if header.attached is not None:
-            self.workspaces.attach(header.attached, None)
+            self.workspaces.detach(header.attached)
         is_shared = journal.finished and self.settings.root() == Root(header.target_root, RootSource.SETTINGS)
         if header.earlier_root is not None and is_shared:
             self.settings.set_root(header.earlier_root)

@@ -44,6 +44,11 @@ class Asked(NamedTuple):
     """The versions of the memories that the model saw whole."""
 
 
+class _Gist(NamedTuple):
+    name: str
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Vetting:
     editing: Editing
@@ -52,12 +57,12 @@ class Vetting:
     history: History
 
     def apply(self, scope: Scope, asked: Asked, proposals: list[Proposal | None]) -> list[tuple[str, Refusal]]:
-        refused, applied = [], 0
+        refused, applied, rejected = [], 0, self._rejected_gists(scope) if any(proposals) else []
         for proposal in proposals[:_MOST_READ]:
             reason: Refusal | None = Refusal.INVALID if applied < _MOST_APPLIED else Refusal.TOO_MANY
             try:
                 if proposal and applied < _MOST_APPLIED:
-                    reason = self._save(scope, asked, proposal)
+                    reason = self._save(scope, asked, proposal, rejected)
             except CodedError as error:
                 if (reason := _REFUSALS.get(error.code)) is None:
                     raise
@@ -82,7 +87,15 @@ class Vetting:
                 found.setdefault(event.ref, []).append(event.revision)
         return dict(list(found.items())[:_MOST_REJECTED])
 
-    def _save(self, scope: Scope, asked: Asked, proposal: Proposal) -> Refusal | None:
+    def _rejected_gists(self, scope: Scope) -> list[_Gist]:
+        return [
+            _gist(ref.name, decode(earlier.content).text)
+            for ref, revisions in self.rejected(scope).items()
+            for revision in revisions
+            if (earlier := self.history.get(ref.key, revision))
+        ]
+
+    def _save(self, scope: Scope, asked: Asked, proposal: Proposal, rejected: list[_Gist]) -> Refusal | None:
         name, body = scope.with_suffix(proposal.name.strip()), memory_file.body_of(proposal.body)
         description, keywords = " ".join(proposal.description.split()), (proposal.keywords or [])[:_MAX_KEYWORDS]
         whole = "\n".join([name, description, body, *keywords])
@@ -97,7 +110,7 @@ class Vetting:
         ref, expected = scope.find(self.editing.catalog, name), proposal.expected_version or None
         if expected and asked.shown.get(ref) != expected:
             return Refusal.VERSION
-        if self._was_rejected(scope, ref, f"{description}\n{body}", proposal.quote):
+        if _is_among(rejected, _Gist(ref.name, f"{description}\n{body}"), proposal.quote):
             return Refusal.UNDONE
         everywhere = scope.with_global()
         if not expected and (
@@ -107,19 +120,18 @@ class Vetting:
         self.editing.save(scope, name, Draft(description, proposal.type, body, keywords or None), expected)
         return None
 
-    def _was_rejected(self, scope: Scope, ref: MemoryRef, text: str, quote: str) -> bool:
-        """Undoing "Tuesdays" must not keep out a later "Wednesdays", so a word of the user's that is new lets it in."""
-        telling = {term for term, weight in query.parse(quote).weights.items() if weight > _TELLING}
-        from_the_user = telling.intersection(terms(text).split())
-        for other, revisions in self.rejected(scope).items():
-            for earlier in filter(None, (self.history.get(other.key, revision) for revision in revisions)):
-                gist = _gist(decode(earlier.content).text)
-                is_same = spelling(other.name) == spelling(ref.name) or resembles(text, gist)
-                if is_same and from_the_user <= set(terms(gist).split()):
-                    return True
-        return False
+
+def _is_among(rejected: list[_Gist], proposed: _Gist, quote: str) -> bool:
+    """Undoing "Tuesdays" must not keep out a later "Wednesdays", so a word of the user's that is new lets it in."""
+    telling = {term for term, weight in query.parse(quote).weights.items() if weight > _TELLING}
+    from_the_user = telling.intersection(terms(proposed.text).split())
+    return any(
+        (spelling(name) == spelling(proposed.name) or resembles(proposed.text, text))
+        and from_the_user <= set(terms(text).split())
+        for name, text in rejected
+    )
 
 
-def _gist(text: str) -> str:
+def _gist(name: str, text: str) -> _Gist:
     header = frontmatter.parse(text)
-    return f"{header.description or ''}\n{text[header.end :]}"
+    return _Gist(name, f"{header.description or ''}\n{text[header.end :]}")

@@ -175,7 +175,9 @@ class UseCases:
 
     def locating(self) -> Locating:
         options = self._app.options
-        return Locating(self._links, self._app.workspaces, options.share_worktrees, options.share_subfolders)
+        return Locating(
+            self._links, self._app.workspaces, options.share_worktrees, options.share_subfolders, self._opened
+        )
 
     def linking(self) -> Linking:
         return Linking(self._app.settings, self._opened(), self._links, self.locating(), self._job)

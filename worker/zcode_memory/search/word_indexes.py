@@ -63,11 +63,14 @@ class WordIndexes:
                 self._in_memory[listing.folder] = caches.connect(":memory:", SCHEMA)
         return work([self._synced(listing, self._in_memory[listing.folder], None, job) for listing in listings])
 
+    def prune(self, root: str) -> None:
+        caches.prune(self._settings, root)
+
     def _on_disk(self, listing: Listing, stack: contextlib.ExitStack, job: Job) -> Opened:
         """Open for one call only, so that a purge or a rebuild by any process can remove the file."""
         files = self._state(listing).files
         if not files.words.exists():
-            self._settings.make_state_dir("cache", "words")
+            caches.prepare(self._settings, listing.folder, files.words)
         db = stack.enter_context(contextlib.closing(caches.connect(files.words, SCHEMA)))
         return self._synced(listing, db, files, job)
 

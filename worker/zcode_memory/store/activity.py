@@ -4,6 +4,8 @@ import json
 import sqlite3
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 from zcode_memory.enums import EventKind, Via
@@ -62,8 +64,7 @@ class Activity:
 
     def note(self, events: Sequence[Event]) -> None:
         def insert(db: sqlite3.Connection) -> None:
-            db.executemany(f"INSERT INTO events VALUES (NULL{', ?' * len(Event._fields)})", events)
-            db.execute("DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ?", (MAX_EVENTS,))
+            _insert(db, events)
             again = "count = count + 1, last_ms = excluded.last_ms"
             recalls = [(*event.ref, event.at_ms) for event in events if event.kind == EventKind.RECALLED]
             db.executemany(f"INSERT INTO uses VALUES (?, ?, 1, ?) ON CONFLICT DO UPDATE SET {again}", recalls)
@@ -111,14 +112,40 @@ class Activity:
         query = "REPLACE INTO uses SELECT ?, ?, count, last_ms FROM uses WHERE key = ? AND name = ?"
         self._records.write(lambda db: db.execute(query, (*new, *old)))
 
+    def inherit(self, other: "Activity") -> None:
+        """After a Share. A second one brings nothing twice."""
+        theirs = other.events()
+        uses = other._records.read(lambda db: db.execute("SELECT * FROM uses").fetchall())
+        merged = {event._replace(undone=False): event for event in (*reversed(self.events()), *reversed(theirs))}
+
+        def insert(db: sqlite3.Connection) -> None:
+            db.execute("DELETE FROM events")
+            _insert(db, sorted(merged.values(), key=attrgetter("at_ms")))
+            again = "count = max(count, excluded.count), last_ms = max(last_ms, excluded.last_ms)"
+            db.executemany(f"INSERT INTO uses VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET {again}", uses)
+
+        if theirs or uses:
+            self._records.write(insert)
+
     def purge(self, ref: MemoryRef) -> None:
-        self._records.write(
-            lambda db: [
-                db.execute(f"DELETE FROM {table} WHERE key = ? AND name = ?", ref) for table in ("events", "uses")
-            ]
-        )
+        """From the log of every root, since a Share leaves copies."""
+
+        def delete(db: sqlite3.Connection) -> None:
+            for table in ("events", "uses"):
+                db.execute(f"DELETE FROM {table} WHERE key = ? AND name = ?", ref)
+
+        for path in self._folder.glob("*.db"):
+            Records(self._settings, path, _SCHEMA).write(delete)
+
+    @property
+    def _folder(self) -> Path:
+        return self._settings.state_dir / "activity"
 
     @cached_property
     def _records(self) -> Records:
-        name = f"{root_id(self._settings, self._root)}.db"
-        return Records(self._settings, self._settings.state_dir / "activity" / name, _SCHEMA)
+        return Records(self._settings, self._folder / f"{root_id(self._settings, self._root)}.db", _SCHEMA)
+
+
+def _insert(db: sqlite3.Connection, events: Sequence[Event]) -> None:
+    db.executemany(f"INSERT INTO events VALUES (NULL{', ?' * len(Event._fields)})", events)
+    db.execute("DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ?", (MAX_EVENTS,))

@@ -31,6 +31,24 @@ def folded_file(settings: Settings, folder: str) -> Path:
     return settings.state_dir.joinpath("cache", "search", _project(folder))
 
 
+def prepare(settings: Settings, folder: str, file: Path) -> None:
+    """Before a project's cache is first written. Its folder is noted, for `prune`."""
+    settings.make_state_dir("cache", file.parent.name)
+    (settings.make_state_dir("cache", "folders") / _project(folder)).write_bytes(os.fsencode(folder))
+
+
+def prune(settings: Settings, root: str) -> None:
+    """The text of a deleted project must not live on here. Only in this root, since another may be on a hung drive."""
+    cache = settings.state_dir / "cache"
+    for note in cache.glob("folders/*"):
+        with contextlib.suppress(OSError):
+            folder = os.fsdecode(note.read_bytes())
+            if folder.startswith(os.path.join(root, "")) and not os.path.isdir(folder):
+                for file in set(cache.glob(f"*/{note.name}*")) - {note}:
+                    file.unlink()
+                note.unlink()
+
+
 def _project(folder: str) -> str:
     return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(folder)))).hexdigest()[:16]
 

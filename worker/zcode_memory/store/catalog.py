@@ -36,6 +36,7 @@ class Catalog:
         self._listings: dict[str, Listing] = {}
         self._fresh: dict[str, Listing] = {}
         """The listings that no event has touched since their scan."""
+        self._linked_identities: dict[str, tuple[int, int]] = {}
 
     def link_folders(self, folders: dict[str, str]) -> None:
         """Folders outside the root that count as projects, by their keys."""
@@ -67,7 +68,7 @@ class Catalog:
         found = []
         for key in self._keys:
             listing = self._fresh.get(key)
-            if listing is None or not listing.links_still_match():
+            if listing is None or key in self._linked or not listing.links_still_match():
                 job.pause()
                 listing = self._find_or_explain(key)
             if listing is not None:
@@ -77,11 +78,12 @@ class Catalog:
     def find(self, key: str) -> Listing | None:
         """None where there is no project. One that is there but out of reach is an error."""
         if key.startswith(layout.LINKED):
-            # No event tells of a folder above it that is moved or unmounted, so it is checked by `stat`.
-            return self._scanned(key, Scan(folder := str(self.memory_dir(key)), folder), lambda _: False)
+            self._drop_if_swapped(key)
         if (listing := self._fresh.get(key)) and listing.links_still_match():
             return listing
         self._fresh.pop(key, None)
+        if folder := self._linked.get(key):
+            return self._scanned(key, Scan(folder, folder), lambda path: self._watcher.watch(path, key))
         project = layout.project_dir(self.root, key)
         folder = layout.memory_dir(self.root, key)
         linked = files.is_link(project)
@@ -178,6 +180,13 @@ class Catalog:
             raise link_missing(f"The linked folder {folder}")
         self._check_reachable(folder, linked=False)
         return folder
+
+    def _drop_if_swapped(self, key: str) -> None:
+        """No event tells of a folder above a linked one that is moved or mounted over."""
+        info = os.stat(self._linked_folder(key))
+        if self._linked_identities.get(key) != (info.st_dev, info.st_ino):
+            self._linked_identities[key] = info.st_dev, info.st_ino
+            self._drop(key)
 
     def _check_reachable(self, folder: str, linked: bool) -> None:
         if linked and not files.is_inside(folder, self.root):

@@ -185,6 +185,7 @@ class Listing:
             else:
                 self.unusable.append(stamp[0])
         self.files.sort(key=lambda file: (-file.mtime_ms, file.name))
+        self.newest_ms = self.files[0].mtime_ms if self.files else 0
         self.total_bytes = sum(file.size for file in self.files)
         self._settled = all(file.settled for file in self.files)
         self._links_settled = all(file.settled for file in self.files if file.name in scan.linked)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from zcode_memory.store import files
@@ -78,12 +79,20 @@ def _follow(pointer: str, prefix: bytes) -> str | None:
 
 
 def _config(git_dir: str) -> dict[str, dict[str, str]]:
+    texts = []
+    for name in ("config", "config.worktree"):
+        with contextlib.suppress(OSError):
+            texts.append(files.read_bytes(os.path.join(git_dir, name), _MAX_CONFIG_BYTES) or b"")
+    return _sections(*texts)
+
+
+@lru_cache(maxsize=16)
+def _sections(*texts: bytes) -> dict[str, dict[str, str]]:
     import configparser  # Deferred: most calls need no config.
 
     parser = configparser.ConfigParser(strict=False, allow_no_value=True, interpolation=None, delimiters=("=",))
-    for name in ("config", "config.worktree"):
-        with contextlib.suppress(OSError, configparser.Error):
-            data = files.read_bytes(os.path.join(git_dir, name), _MAX_CONFIG_BYTES) or b""
+    for data in texts:
+        with contextlib.suppress(configparser.Error):
             # To configparser, an indented line goes on with the value above it.
             parser.read_file(line.strip() for line in data.decode(errors="replace").replace("\0", "").splitlines())
     return {

@@ -68,8 +68,14 @@ class Pairings:
         if pairings.pop(_hash(summary), None) != pairing:
             self._changed = True
         pairings[_hash(summary)] = pairing
-        if len(pairings) > _SUMMARIES_PER_MEMORY:
+        while len(pairings) > _SUMMARIES_PER_MEMORY:
             del pairings[next(iter(pairings))]
+
+    def inherit(self, other: "Pairings") -> None:
+        for name, pairings in other._by_name.items():
+            self._by_name[name] = {**self._by_name.get(name, {}), **pairings}
+            self._changed = True
+        self.save()
 
     def save(self) -> None:
         """Atomic, but not synced: after a power cut the doctor still has history to go by."""

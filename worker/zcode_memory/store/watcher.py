@@ -20,7 +20,8 @@ PROJECTS = ""
 class Watcher:
     def __init__(self, enabled: bool = True) -> None:
         self._inotify: Any = None
-        self._owners: dict[int, str] = {}
+        self._owners: dict[int, set[str]] = {}
+        """A linked folder may also be a project of the root, and the kernel has one watch for both."""
         self._watches: dict[str, set[int]] = {}
         if enabled and sys.platform == "linux":
             from inotify_simple import INotify, flags
@@ -44,13 +45,14 @@ class Watcher:
             watch = self._inotify.add_watch(folder, sum(self._mask))
         except OSError:
             return False
-        self._owners[watch] = owner
+        self._owners.setdefault(watch, set()).add(owner)
         self._watches.setdefault(owner, set()).add(watch)
         return True
 
     def forget(self, owner: str) -> None:
         for watch in self._watches.pop(owner, ()):
-            if self._owners.get(watch) == owner:
+            self._owners[watch].remove(owner)
+            if not self._owners[watch]:
                 del self._owners[watch]
                 with contextlib.suppress(OSError):  # The kernel drops the watch of a deleted folder by itself.
                     self._inotify.rm_watch(watch)
@@ -63,11 +65,10 @@ class Watcher:
         """The keys that changed, with PROJECTS if the set of keys may have. None when anything may have."""
         changed: set[str] = set()
         for event in self._inotify.read(timeout=0) if self._inotify else ():
-            owner = self._owners.get(event.wd)
-            if event.wd < 0 or (owner == PROJECTS and not event.name):
+            owners = self._owners.get(event.wd, ())
+            if event.wd < 0 or (PROJECTS in owners and not event.name):
                 return None  # The queue overflowed, or `projects` itself was moved or removed.
-            if owner == PROJECTS:
+            if PROJECTS in owners:
                 changed.add(event.name)
-            if owner is not None:
-                changed.add(owner)
+            changed.update(owners)
         return changed

@@ -11,6 +11,8 @@ from zcode_memory.store.settings import Settings, read_json, write_json
 class Record(NamedTuple):
     workspace: str | None = None
     attached_to: str | None = None
+    attached_ms: int = 0
+    """When the newest file that was attached had been written."""
 
 
 class Workspaces:
@@ -21,16 +23,18 @@ class Workspaces:
         self._file = settings.state_dir / "workspaces.json"
 
     def known(self) -> dict[str, Record]:
-        return {key: Record(row.get("workspace"), row.get("attachedTo")) for key, row in self._stored().items()}
+        return {key: _record(row) for key, row in self._stored().items()}
 
     def seen(self, key: str, workspace: str) -> None:
         # A path that is not UTF-8 cannot be stored as JSON, and a stand-in would look like a lost folder.
         if well_formed(workspace) == workspace:
-            self._update(key, workspace=os.path.normpath(workspace), attachedTo=None)
+            self._update(key, workspace=os.path.normpath(workspace), attachedTo=None, attachedMs=None)
 
-    def attach(self, key: str, to_key: str | None) -> None:
-        """None detaches."""
-        self._update(key, attachedTo=to_key)
+    def attach(self, key: str, to_key: str, newest_ms: int) -> None:
+        self._update(key, attachedTo=to_key, attachedMs=str(newest_ms))
+
+    def detach(self, key: str) -> None:
+        self._update(key, attachedTo=None, attachedMs=None)
 
     def _stored(self) -> dict[str, dict[str, str]]:
         try:
@@ -46,6 +50,11 @@ class Workspaces:
             with contextlib.suppress(OSError):
                 self._settings.make_state_dir()
                 write_json(self._file, {**stored, key: row})
+
+
+def _record(row: dict[str, str]) -> Record:
+    attached_ms = row.get("attachedMs", "")
+    return Record(row.get("workspace"), row.get("attachedTo"), int(attached_ms) if attached_ms.isdecimal() else 0)
 
 
 def _texts_of(row: dict[str, object]) -> dict[str, str]:

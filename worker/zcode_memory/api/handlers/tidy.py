@@ -27,7 +27,6 @@ def edit_memory(use: UseCases, given: params.EditMemoryParams) -> results.Saved:
 
 
 def rename_memory(use: UseCases, given: params.RenameMemoryParams) -> results.RenameMemoryResult:
-    use.occasion(Via.TIDY)
     use.expect_root(given.expected_root)
     expected = given.expected_version or Expect.ANYTHING
     ref, version, relinked = use.renaming().rename(scope_of(use, given), given.name, given.new_name, expected)

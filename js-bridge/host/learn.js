@@ -6,6 +6,14 @@ const MAX_MESSAGES = 200;
 const MAX_CHARACTERS = 40_000;
 
 /**
+ * @typedef {object} State
+ * @property {number} since
+ * @property {import("./dsh.js").Agent} [agent]
+ * @property {object} [params] The conversation as its latest turn left it.
+ * @property {Promise<void>} [last] The latest side call, until it ends.
+ */
+
+/**
  * @param {import("./dsh.js").Context} ctx
  * @param {import("./worker-client.js").WorkerClient} worker
  * @param {import("./turn-calls.js").TurnCalls} turns
@@ -13,7 +21,7 @@ const MAX_CHARACTERS = 40_000;
  * @param {boolean} everywhere `autoLearn` is set to true.
  */
 export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
-  /** @type {WeakMap<import("./dsh.js").Session, {since: number, agent?: import("./dsh.js").Agent, last?: Promise<void>}>} */
+  /** @type {WeakMap<import("./dsh.js").Session, State>} */
   const sessions = new WeakMap();
   const ending = new AbortController();
   ctx.effect(() => () => ending.abort());
@@ -21,6 +29,8 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
   const isInteractive = () => ctx.get("clientModules") !== undefined;
   // Elsewhere, dsh may exit as soon as a turn ends.
   const waits = () => everywhere && !isInteractive();
+  /** @param {unknown} error */
+  const warn = (error) => ctx.logger.warn("zcode-memory: nothing was learnt from this turn yet: %s", String(error));
 
   /**
    * @param {import("./dsh.js").Agent} agent
@@ -45,7 +55,7 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
   }
 
   /**
-   * One at a time in a conversation. Never rejects.
+   * One at a time in a conversation.
    * @param {import("./dsh.js").Session} session
    * @param {number} turn
    * @param {AbortSignal} signal
@@ -54,15 +64,20 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
     const state = sessions.get(session);
     const agent = state?.agent;
     if (!agent || session.header.origin === "subagent") return;
-    const run = async () => {
-      const readOnly = ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only";
-      const params = { messages: spoken(session), since: state.since, readOnly, interactive: isInteractive() };
-      await learn(agent, turn, params, signal);
-    };
-    state.last = (state.last ?? Promise.resolve())
-      .then(run)
-      .catch((error) => ctx.logger.warn("zcode-memory: nothing was learnt from this turn yet: %s", String(error)));
-    await state.last;
+    const readOnly = ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only";
+    const here = { workspace: session.header.cwd, conversation: session.id };
+    const params = { messages: spoken(session), since: state.since, readOnly, interactive: isInteractive() };
+    state.params = params;
+    // The worker judges each turn as it ends. Behind a slow call, it would take several for one, and skip them all.
+    const judged = state.last && worker.call("prepareLearning", { ...here, ...params });
+    const last = Promise.all([state.last, judged])
+      .then(() => learn(agent, turn, state.params ?? params, signal))
+      .catch(warn)
+      .then(() => {
+        if (state.last === last) state.last = state.params = undefined;
+      });
+    state.last = last;
+    await last;
   }
 
   ctx.on(
@@ -76,10 +91,10 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
   );
   ctx.on("session/event", (session, { type, seq, data }) => {
     if (type === "turn/start" && !sessions.has(session)) sessions.set(session, { since: seq });
-    if (type === "turn/end" && !waits()) queue(session, data.turn, ending.signal);
+    if (type === "turn/end" && !waits()) queue(session, data.turn, ending.signal).catch(warn);
   });
   ctx.on("agent/turn-stopping", async ({ agent, turn, signal }) => {
-    if (waits()) await queue(agent.session, turn, signal);
+    if (waits()) await queue(agent.session, turn, signal).catch(warn);
   });
 }
 

@@ -78,7 +78,9 @@ await withWorker(["--no-watch"], async (call) => {
     warm[row].polled = await timed((one) => call(method, one), params);
 });
 
-other.imports = await repeated(9, () => elapsed(() => spawnSync(python, ["-c", "import fastjsonschema, orjson, yaml"])));
+other.imports = await repeated(9, () =>
+  elapsed(() => spawnSync(python, ["-c", "import fastjsonschema, orjson, yaml"])),
+);
 other.firstContext = await repeated(9, () => withWorker([], (call) => elapsed(() => call("context", { workspace }))));
 
 const empty = `${home}/empty`;

@@ -73,3 +73,22 @@ def test_in_the_web_ui_it_is_on_and_no_turn_waits_for_it(site):
         ("saved", "agent"),
     ]
     assert events[1]["usage"] == {"inputTokens": 10, "outputTokens": 1}
+
+
+def test_a_turn_behind_a_slow_call_is_not_skipped_with_a_later_one_in_which_the_agent_saves(site):
+    release, model = threading.Event(), site.model
+    model.side_script.extend([lambda _: release.wait(60) and '{"memories": []}', LEARNT])
+    web = Web(site)
+    try:
+        session = web.new_session()
+        web.turn(session, prompt="Please explain the checkout module.")
+        wait_for(lambda: model.side_requests)
+        web.turn(session, prompt=WORDS)
+        save = tool("memory_save", name="queue", description="Kafka carries orders", type="project", body="Kafka.")
+        web.turn(session, save, prompt="Remember that Kafka carries orders.")
+        release.set()
+        wait_for((site.folder / "day.md").exists)
+        assert "Remember that" not in texts(model.side_requests[1])[0]
+    finally:
+        release.set()
+        web.close()

@@ -160,3 +160,99 @@ def test_a_quote_passes_only_if_its_letters_are_in_the_users_words(words, other,
     said = [lesson.Said(0, True, f"Always use {words.replace(chr(0), '')} here")]
     assert lesson.is_quote_of("ALWAYS  use"[: data.draw(st.integers(4, 11))], said)
     assert not lesson.is_quote_of(f"{other}Always use {words} here too", said)
+
+
+def fact(text, name="rule", **more):
+    return {"name": name, "description": text, "body": text, "quote": text} | more
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "refused"),
+    [
+        ("Always squash before merging", "Never squash before merging", []),
+        ("Squash feature branches", "Don't squash feature branches", []),
+        ("Run at most 3 replicas", "Run at most 5 replicas", []),
+        ("Use npm, not pnpm", "Use pnpm, not npm", []),
+        ("Deploy before lunch", "Deploy after lunch", []),
+        ("提交前要跑测试", "提交前不要跑测试", []),
+        ("Use pnpm instead of npm", "From now on use pnpm instead of npm in this repo", ["undone"]),
+        ("Never squash before merging", "Don't squash before merging", ["undone"]),
+        ("提交信息用中文写", "以后这个仓库的提交信息都用中文写", ["undone"]),
+    ],
+)
+def test_after_an_undo_a_correction_is_learnt_and_a_repeat_is_not(chat, worker, first, second, refused):
+    chat.says(f"Mind the changelog. {first}")
+    worker("undoChanges", changeIds=[chat.answers(fact(first))["change"]["changeId"]])
+    chat.says(f"Mind the changelog. {second}")
+    assert chat.refusals(fact(second)) == refused
+
+
+@pytest.mark.parametrize(
+    ("known", "lines", "new", "refused"),
+    [
+        ("Staging database is Postgres on port 5433", 1, "Production database is Postgres on port 5432", []),
+        ("前端代码用两个空格缩进", 1, "后端代码用四个空格缩进", []),
+        ("Releases ship on Thursdays", 1, "Releases ship on Tuesdays", ["twin"]),
+        ("Alice owns the billing service", 1, "Bob owns the billing service", ["twin"]),
+        ("User prefers tabs", 1, "The user prefers tabs", ["twin"]),
+        ("Releases ship on Thursdays", 200, "Releases ship on Tuesdays", []),
+        ("Releases ship on Thursdays", 200, "Releases always ship on Thursdays", ["twin"]),
+    ],
+)
+def test_a_twin_is_refused_unless_it_has_another_subject_or_no_update_was_possible(
+    chat, folder, known, lines, new, refused
+):
+    put(folder, {"known.md": memory(known, f"{known}.\n" * lines)})
+    chat.says(f"Mind the changelog. {new}")
+    assert chat.refusals(fact(new)) == refused
+
+
+def test_a_note_that_may_be_misread_is_not_updated(chat, folder):
+    data = memory("Releases ship on Fridays", "José ships on Fridays.").encode("cp1252")
+    put(folder, {"day.md": data})
+    assert "version=" not in chat.says(WORDS)
+    assert chat.refusals(DAY | {"expectedVersion": version_of(data)}) == ["version"]
+
+
+def test_an_undone_rename_is_not_a_rejected_fact(chat, worker, folder):
+    put(folder, {"plan.md": memory("The plan"), "hub.md": memory("Hub", "See [[plan]].")})
+    worker("undoChanges", changeIds=[worker("renameMemory", key=KEY, name="plan", newName="roadmap")["changeId"]])
+    assert "took back" not in chat.says(WORDS)
+
+
+@pytest.mark.parametrize(
+    "paste",
+    [
+        "Here is the README: ```\nPASTED\n```",
+        "````\n```\nPASTED\n```\n````",
+        "- see:\n    ```sh\n    PASTED\n    ```",
+        "```PASTED``` is what it printed",
+        "好的~~~\n~~~\nPASTED\n~~~",
+    ],
+)
+def test_a_fence_holds_pasted_text_however_it_is_typed(paste):
+    said = [lesson.Said(0, True, f"{paste}\nMy own words.")]
+    assert (lesson.is_quote_of("PASTED", said), lesson.is_quote_of("My own words", said)) == (False, True)
+
+
+ANSWER = json.dumps({"memories": [DAY]})
+
+
+@pytest.mark.parametrize(
+    ("reply", "names"),
+    [
+        (f'<think>Perhaps {{"memories": []}}</think>{ANSWER}', ["day"]),
+        (f'Of the form {{name}}, or {{"memories": []}}. So:\n```json\n{ANSWER}\n```', ["day"]),
+        (f"```json\n{json.dumps([DAY])}\n```", ["day"]),
+        (json.dumps({"memories": [DAY | {"type": "", "keywords": "a, b"}]}), ["day"]),
+        (json.dumps({"memories": [DAY | {"type": "Project", "keywords": ["release", 2027]}]}), ["day"]),
+        ('{"memories": null}', []),
+        ("{}", []),
+        (ANSWER[:-1], None),
+        (f"<think>{ANSWER}", None),
+        ("", None),
+    ],
+)
+def test_replies_as_models_shape_them(reply, names):
+    proposals = lesson.proposals_in(reply)
+    assert (proposals and [proposal.name for proposal in proposals]) == names

@@ -43,9 +43,8 @@ def test_the_workers_check_agrees_with_the_reference_validator():
     for name, spec in CONTRACT["methods"].items():
         reference, required = validator_for(spec["params"]), spec["params"].get("required", ())
         for _ in range(150):
-            fields = [
-                f for f in [*spec["params"]["properties"], "other"] if rng.random() < 0.15 + 0.8 * (f in required)
-            ]
+            offered = [*spec["params"]["properties"], "other"]
+            fields = [field for field in offered if rng.random() < (0.95 if field in required else 0.15)]
             params = {field: rng.choice([*values, *["a"] * 20]) for field in fields}
             try:
                 method_named(name).check(params)

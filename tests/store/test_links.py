@@ -158,4 +158,6 @@ def test_a_linked_folder_that_is_now_in_the_root_is_fresh_under_both_keys(worker
     worker("setRoot", memoryRoot=str(zcode))
     for count, name in enumerate(["b.md", "c.md"], 2):
         put(theirs, {name: "New"})
-        assert [row["fileCount"] for row in worker("listProjects")["projects"]] == [count, count]
+        assert [len(worker.names("listFiles", key=row["key"])) for row in worker("listProjects")["projects"]] == [
+            count
+        ] * 2

@@ -108,3 +108,35 @@ def test_any_rename_leaves_no_dead_link_and_is_undone_exactly(worker, root, seed
         assert worker("tidy", key=key)["deadLinks"] == []
         assert worker("undoChanges", changeIds=[change])["leftAlone"] == []
         assert tree(folder) == before, (old, new)
+
+
+def test_a_name_that_would_take_over_anothers_links_is_refused(worker, root, folder):
+    notes = {"project_auth.md": memory("Auth", name="auth"), "a.md": memory("A"), "hub.md": "[[auth]] [[style]]"}
+    before = tree(put(folder, notes))
+    put(folder_of(root, "global"), {"style.md": memory("Style"), "uncited.md": memory("Uncited")})
+    for name in ("auth", "style"):
+        assert worker.error("renameMemory", key=KEY, name="a", newName=name)["code"] == "file/exists"
+    assert tree(folder) == before
+    assert worker("renameMemory", key=KEY, name="a", newName="uncited")["name"] == "uncited.md"
+
+
+def test_a_link_in_a_table_follows(worker, folder):
+    put(folder, {"a.md": memory("A"), "hub.md": "| [[a\\|alias]] | x |"})
+    worker("renameMemory", key=KEY, name="a", newName="b")
+    assert (folder / "hub.md").read_text() == "| [[b\\|alias]] | x |"
+
+
+def test_a_purge_reaches_the_name_of_an_undone_rename(worker, home, folder):
+    put(folder, {"plan.md": memory("Plan", "Confidential")})
+    worker("undoChanges", changeIds=[worker("renameMemory", key=KEY, name="plan", newName="roadmap")["changeId"]])
+    worker("deleteMemory", key=KEY, name="plan", purge=True)
+    assert b"Confidential" not in b"".join(filter(None, tree(home).values()))
+    assert worker("log", key=KEY)["events"] == []
+
+
+def test_a_rename_whose_old_name_was_purged_is_not_undone(worker, folder):
+    put(folder, {"plan.md": memory("Plan")})
+    change = worker("renameMemory", key=KEY, name="plan", newName="roadmap")["changeId"]
+    worker("deleteMemory", key=KEY, name="plan", purge=True)
+    assert worker.error("undoChanges", changeIds=[change])["code"] == "change/not-found"
+    assert (folder / "roadmap.md").exists()

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import msgspec
 
 from zcode_memory.agent.blocks import as_data, block, memory_block
-from zcode_memory.agent.replies import json_object
+from zcode_memory.agent.replies import listed_under
 from zcode_memory.enums import MemoryType
 from zcode_memory.format.secrets import MASK
-from zcode_memory.format.text import normalized, one_line, utf16_length
+from zcode_memory.format.text import Editable, normalized, one_line, utf16_length
 from zcode_memory.search.recalled import Recalled
 from zcode_memory.store.layout import GLOBAL
 
@@ -19,7 +19,11 @@ _CONVERSATION_CHARACTERS, _MESSAGE_CHARACTERS, _REPLY_CHARACTERS = 14_000, 10_00
 _WHOLE_CHARACTERS, _LINE_CHARACTERS = 3500, 200
 _SHORTEST_QUOTE = 4
 # People paste what others wrote into code fences and block quotes.
-_PASTED = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*", re.MULTILINE | re.DOTALL)
+# Unlike Markdown, they also open a fence in the middle of a line.
+_PASTED = re.compile(
+    r"^[ \t]*(`{3,}+(?=[^`\n]*$)|~{3,}+).*?(?:^[ \t]*\1[`~]*|\Z)|(`{3,}+).*?(?:\2`*|\Z)|^[ \t]*>[^\n]*",
+    re.MULTILINE | re.DOTALL,
+)
 
 SYSTEM = """\
 You keep the long-term memory of a coding agent for one project. Read the user's new messages, and decide whether \
@@ -102,9 +106,7 @@ def prompt_for(
     room = MAX_CHARACTERS - utf16_length(SYSTEM + ending + parts[0]) - 2
     for memory in related:
         full = memory_block(memory.text, name=memory.name, version=memory.version)
-        # A text with a mask cannot be given back whole.
-        may_change = memory.file.key != GLOBAL and MASK not in memory.text
-        if may_change and utf16_length(full) < min(room, _WHOLE_CHARACTERS):
+        if utf16_length(full) < min(room, _WHOLE_CHARACTERS) and _may_be_rewritten(memory):
             part = full
             whole.append(memory)
         else:
@@ -117,8 +119,8 @@ def prompt_for(
 
 def proposals_in(reply: str) -> list[Proposal | None] | None:
     """None for a junk reply, and None in the place of a proposal that is malformed."""
-    listed = (json_object(reply) or {}).get("memories")
-    return list(map(_proposal, listed)) if isinstance(listed, list) else None
+    listed = listed_under("memories", reply)
+    return None if listed is None else list(map(_proposal, listed))
 
 
 def is_quote_of(quote: str, messages: list[Said]) -> bool:
@@ -127,12 +129,27 @@ def is_quote_of(quote: str, messages: list[Said]) -> bool:
     return len(wanted) >= _SHORTEST_QUOTE and any(wanted in _comparable(piece) for piece in pieces)
 
 
+def _may_be_rewritten(memory: Recalled) -> bool:
+    """A text with a mask, or one that may be misread, cannot be given back whole."""
+    if memory.file.key == GLOBAL or MASK in memory.text:
+        return False
+    file = Editable(memory.file.read() or b"")
+    return not (file.damaged or file.doubt)
+
+
 def _comparable(text: str) -> str:
     """Models mend case, spacing and punctuation as they copy."""
     return re.sub(r"[\W_]+", "", normalized(text, "NFKC").casefold())
 
 
 def _proposal(value: object) -> Proposal | None:
+    if isinstance(value, dict):
+        # A slip in a field that may be left out must not cost the fact.
+        kind, keywords = value.get("type"), value.get("keywords")
+        if isinstance(kind, str):
+            value["type"] = next((each for each in MemoryType if each == kind.strip().lower()), None)
+        words = re.split("[,，、]", keywords) if isinstance(keywords, str) else keywords
+        value["keywords"] = [str(word) for word in words if word] if isinstance(words, list) else None
     try:
         return msgspec.convert(value, Proposal)
     except msgspec.ValidationError:

@@ -1,17 +1,36 @@
 """Reading the JSON in a model's reply."""
 
 import json
+import re
+from itertools import islice
 from typing import Any
 
 from zcode_memory.format.text import well_formed
 
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_OBJECT = re.compile(r'\{\s*"')
+_MOST_TRIED = 50
 
-def json_object(reply: str) -> dict[str, Any] | None:
-    """Models put a code fence or a sentence around it."""
+
+def listed_under(key: str, reply: str) -> list[Any] | None:
+    """None for junk. Models put a code fence, a sentence or a draft around the answer, or give only the list."""
+    reply = _THOUGHTS.sub("", reply).strip().strip("`").removeprefix("json").strip()
+    whole, end = _value_at(reply, 0)
+    if end == len(reply) and (isinstance(whole, list) or whole == {}):
+        return list(whole)
+    answer, end = None, 0
+    for start in islice(_OBJECT.finditer(reply), _MOST_TRIED):
+        if start.start() >= end:
+            value, end = _value_at(reply, start.start())
+            if value and key in value:
+                answer = [] if value[key] is None else value[key]
+    return answer if isinstance(answer, list) else None
+
+
+def _value_at(reply: str, start: int) -> tuple[Any, int]:
     try:
-        value, _ = json.JSONDecoder(strict=False).raw_decode(reply, reply.index("{"))
+        value, end = json.JSONDecoder(strict=False).raw_decode(reply, start)
         # An escape can spell half a character, which no file can hold.
-        checked: dict[str, Any] = json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
+        return json.loads(well_formed(json.dumps(value, ensure_ascii=False))), end
     except (ValueError, RecursionError):
-        return None
-    return checked
+        return None, start

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from zcode_memory.agent.blocks import memory_block
-from zcode_memory.agent.replies import json_object
+from zcode_memory.agent.replies import listed_under
 from zcode_memory.format.text import utf16_length
 from zcode_memory.search.recalled import Recalled
 from zcode_memory.store.listing import ListedFile
@@ -32,11 +32,15 @@ Answer with JSON alone, with at most ten proposals, or {"proposals": []}:
 
 
 class Merge(msgspec.Struct):
-    reason: str
     keep: str
+    reason: str | None = None
     description: str | None = None
     body: str | None = None
-    remove: list[str] | None = None
+    remove: list[str] | str | None = None
+
+    @property
+    def removed(self) -> list[str]:
+        return [self.remove] if self.remove and isinstance(self.remove, str) else list(self.remove or ())
 
 
 def prompt_for(
@@ -60,8 +64,8 @@ def prompt_for(
 
 def merges_in(reply: str) -> list[Merge | None] | None:
     """None for a junk reply, and None in the place of a proposal that is malformed."""
-    listed = (json_object(reply) or {}).get("proposals")
-    return list(map(_merge, listed[:MOST_PROPOSALS])) if isinstance(listed, list) else None
+    listed = listed_under("proposals", reply)
+    return None if listed is None else list(map(_merge, listed[:MOST_PROPOSALS]))
 
 
 def _merge(value: object) -> Merge | None:

@@ -7,8 +7,8 @@ from pathlib import PurePath
 from zcode_memory.agent.glance import glance
 from zcode_memory.format.index_links import canonical
 from zcode_memory.format.names import is_markdown, is_memory
-from zcode_memory.format.note_links import NoteLink, relinked
-from zcode_memory.format.text import MAX_TEXT_BYTES, Editable
+from zcode_memory.format.note_links import NoteLink, note_links, relinked
+from zcode_memory.format.text import MAX_TEXT_BYTES, Editable, decode
 from zcode_memory.job import Job
 from zcode_memory.search.likeness import spelling
 from zcode_memory.store.layout import GLOBAL, MemoryRef
@@ -43,6 +43,19 @@ class Citations:
         ways = [("path", canonical(name if is_markdown(name) else f"{name}.md")), ("name", name)]
         ways += [(way, spelling(name)) for way in ("spelling", "base", "name's spelling")]
         return next(filter(None, (self._known.get((each, *way)) for each in keys for way in ways)), None)
+
+    def captured_by(self, old: MemoryRef, new: MemoryRef) -> MemoryRef | None:
+        """Another memory, whose links the new name would take over."""
+
+        def is_captured(link: NoteLink) -> bool:
+            is_named = link.cites and spelling(link.target) == spelling(new.name)
+            return is_named and self.target(old.key, link) not in (None, old)
+
+        as_link = NoteLink(0, 0, 0, new.name[:-3], cites=True)
+        for file in self._job.paced(self._listings[old.key].files if is_captured(as_link) else []):
+            for link in note_links(decode(file.read(MAX_TEXT_BYTES) or b"").text, file.name, is_captured):
+                return self.target(old.key, link)
+        return None
 
     def redirected(self, ref: MemoryRef, raw: str, moves: Mapping[MemoryRef, MemoryRef]) -> str:
         """The text of `ref`, whose links follow the moves. It may be moving itself."""

@@ -61,9 +61,11 @@ class Renaming:
     def rename(self, scope: Scope, name: str, new_name: str, expected: Expected = Expect.ANYTHING) -> Renamed:
         writing = self.editing.writing
         old, new = self.checked(scope, name, new_name)
-        listings = [each for each in scope.listings(self.editing.catalog) if each.key != GLOBAL or old.key == GLOBAL]
-        citations, moves = Citations(listings, self.job), {old: new}
-        citing = [file.ref for file in citations.citing(moves, self._may_relink)]
+        citations, moves = Citations(scope.with_global().listings(self.editing.catalog), self.job), {old: new}
+        if other := citations.captured_by(old, new):
+            message = f"Links to [[{new.name[:-3]}]] mean {other}, and would lead here instead. Choose another name."
+            raise CodedError(ErrorCode.FILE_EXISTS, message)
+        citing = [file.ref for file in citations.citing(moves, lambda file: self._may_relink(file, old))]
         is_one_file = canonical(old.name).casefold() == canonical(new.name).casefold()
 
         def redirected(ref: MemoryRef, data: bytes) -> bytes:
@@ -99,8 +101,9 @@ class Renaming:
         writing.trail.activity.copy_use(old, new)
         return Renamed(new, version_of(data), relinked)
 
-    def _may_relink(self, file: ListedFile) -> bool:
-        return self.editing.by != Actor.AGENT or agent_may_write(file.name)
+    def _may_relink(self, file: ListedFile, renamed: MemoryRef) -> bool:
+        is_in_reach = file.key != GLOBAL or renamed.key == GLOBAL
+        return is_in_reach and (self.editing.by != Actor.AGENT or agent_may_write(file.name))
 
     def _move(self, old: MemoryRef, file: files.Contents, new: MemoryRef, data: bytes, is_one_file: bool) -> None:
         """At every moment some file in the folder holds the text."""

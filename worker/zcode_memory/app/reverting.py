@@ -45,7 +45,9 @@ class Reverting:
         latest = {event.ref: event.version for event in reversed(change) if event.name != INDEX}
         if len(latest) < 2 or None not in latest.values():
             return False
-        catalog = self.editing.catalog
+        catalog, history = self.editing.catalog, self.editing.writing.history
+        if not all(history.get(event.key, event.revision) for event in change if event.revision):
+            return True
         catalog.refresh()
         for ref, version in latest.items():
             file = listing.file(ref.name) if (listing := catalog.find(ref.key)) else None

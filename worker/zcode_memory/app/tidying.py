@@ -134,8 +134,8 @@ class Tidying:
 
     def _proposal(self, request: Request, merge: Merge, citations: Citations) -> Proposal:
         keep = _shown(request, merge.keep)
-        removed = {note.file.ref: note for note in (_shown(request, name) for name in merge.remove or ())}
-        said = "\n".join([merge.reason, merge.description or "", merge.body or ""])
+        removed = {note.file.ref: note for note in (_shown(request, name) for name in merge.removed)}
+        said = "\n".join([merge.reason or "", merge.description or "", merge.body or ""])
         if keep.file.ref in removed or MASK in said or find_secrets(said):
             raise _UnfitError
         before = {note.file.ref: self._present(note.file.ref) for note in (keep, *removed.values())}
@@ -159,7 +159,7 @@ class Tidying:
         ]
         if not rewrites or None in diffs:
             raise _UnfitError
-        return Proposal(one_line(merge.reason, _MAX_REASON), rewrites, [diff or "" for diff in diffs])
+        return Proposal(one_line(merge.reason or "", _MAX_REASON), rewrites, [diff or "" for diff in diffs])
 
     def _present(self, ref: MemoryRef) -> tuple[str, str]:
         if (data := self.editing.writing.current(ref)) is None:

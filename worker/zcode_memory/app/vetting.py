@@ -15,17 +15,15 @@ from zcode_memory.format import frontmatter, memory_file
 from zcode_memory.format.names import agent_may_write, is_index
 from zcode_memory.format.secrets import MASK, find_secrets
 from zcode_memory.format.text import decode
-from zcode_memory.search import query
+from zcode_memory.search.claims import Statement, corrects, has_another_subject
 from zcode_memory.search.likeness import resembles, spelling
-from zcode_memory.search.terms import terms
+from zcode_memory.search.recalled import Recalled
 from zcode_memory.store.activity import WRITES, Activity
 from zcode_memory.store.history import History
 from zcode_memory.store.layout import MemoryRef
 
 _MOST_APPLIED, _MOST_READ = 3, 10
 _MOST_REJECTED = 100
-# The weight of "always" is below it, and that of "Tuesday" above.
-_TELLING = 0.25
 _MAX_DESCRIPTION, _MAX_BODY, _MAX_KEYWORDS = 500, 8000, 12
 _REFUSALS = {
     ErrorCode.FILE_CHANGED: Refusal.VERSION,
@@ -44,9 +42,9 @@ class Asked(NamedTuple):
     """The versions of the memories that the model saw whole."""
 
 
-class _Gist(NamedTuple):
+class _Rejected(NamedTuple):
     name: str
-    text: str
+    statement: Statement
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +55,7 @@ class Vetting:
     history: History
 
     def apply(self, scope: Scope, asked: Asked, proposals: list[Proposal | None]) -> list[tuple[str, Refusal]]:
-        refused, applied, rejected = [], 0, self._rejected_gists(scope) if any(proposals) else []
+        refused, applied, rejected = [], 0, self._rejected_statements(scope) if any(proposals) else []
         for proposal in proposals[:_MOST_READ]:
             reason: Refusal | None = Refusal.INVALID if applied < _MOST_APPLIED else Refusal.TOO_MANY
             try:
@@ -78,24 +76,27 @@ class Vetting:
         keys, found, back = [place.key for place in scope.places], dict[MemoryRef, list[str]](), set[MemoryRef]()
         events = self.activity.events(key=keys, kind=WRITES)
         # A rename or a merge removes a file and keeps its facts.
-        moves = {event.change for event in events if event.kind != EventKind.FORGOTTEN}
+        removing = {event.change for event in events if event.kind == EventKind.FORGOTTEN}
+        moves = removing & {event.change for event in events if event.kind != EventKind.FORGOTTEN}
+        undone = {event.ref for event in events if event.undone and event.change not in moves}
         for event in events:
             is_removal = event.kind == EventKind.FORGOTTEN and event.change not in moves
+            is_rejection = event.ref in undone if event.via == Via.UNDO else is_removal
             if event.kind == EventKind.SAVED:
                 back.add(event.ref)
-            elif event.revision and (is_removal or event.via == Via.UNDO) and event.ref not in back:
+            elif event.revision and is_rejection and event.ref not in back:
                 found.setdefault(event.ref, []).append(event.revision)
         return dict(list(found.items())[:_MOST_REJECTED])
 
-    def _rejected_gists(self, scope: Scope) -> list[_Gist]:
+    def _rejected_statements(self, scope: Scope) -> list[_Rejected]:
         return [
-            _gist(ref.name, decode(earlier.content).text)
+            _Rejected(ref.name, _statement(decode(earlier.content).text))
             for ref, revisions in self.rejected(scope).items()
             for revision in revisions
             if (earlier := self.history.get(ref.key, revision))
         ]
 
-    def _save(self, scope: Scope, asked: Asked, proposal: Proposal, rejected: list[_Gist]) -> Refusal | None:
+    def _save(self, scope: Scope, asked: Asked, proposal: Proposal, rejected: list[_Rejected]) -> Refusal | None:
         name, body = scope.with_suffix(proposal.name.strip()), memory_file.body_of(proposal.body)
         description, keywords = " ".join(proposal.description.split()), (proposal.keywords or [])[:_MAX_KEYWORDS]
         whole = "\n".join([name, description, body, *keywords])
@@ -110,28 +111,31 @@ class Vetting:
         ref, expected = scope.find(self.editing.catalog, name), proposal.expected_version or None
         if expected and asked.shown.get(ref) != expected:
             return Refusal.VERSION
-        if _is_among(rejected, _Gist(ref.name, f"{description}\n{body}"), proposal.quote):
+        new, everywhere = Statement(description, body), scope.with_global()
+        if any(_is_repeat(ref, new, proposal.quote, each) for each in rejected):
             return Refusal.UNDONE
-        everywhere = scope.with_global()
         if not expected and (
-            spelt_like(everywhere, self.editing.catalog, bare) or self.twins.resembling(everywhere, description, body)
+            spelt_like(everywhere, self.editing.catalog, bare)
+            or any(_is_twin(new, proposal.quote, note, asked) for note in self.twins.resembling(everywhere, *new))
         ):
             return Refusal.TWIN
         self.editing.save(scope, name, Draft(description, proposal.type, body, keywords or None), expected)
         return None
 
 
-def _is_among(rejected: list[_Gist], proposed: _Gist, quote: str) -> bool:
-    """Undoing "Tuesdays" must not keep out a later "Wednesdays", so a word of the user's that is new lets it in."""
-    telling = {term for term, weight in query.parse(quote).weights.items() if weight > _TELLING}
-    from_the_user = telling.intersection(terms(proposed.text).split())
-    return any(
-        (spelling(name) == spelling(proposed.name) or resembles(proposed.text, text))
-        and from_the_user <= set(terms(text).split())
-        for name, text in rejected
-    )
+def _is_repeat(ref: MemoryRef, new: Statement, quote: str, rejected: _Rejected) -> bool:
+    """Undoing "Tuesdays" must not keep out a later "Wednesdays"."""
+    name, old = rejected
+    is_alike = spelling(name) == spelling(ref.name) or resembles(new.text, old.text)
+    return is_alike and not corrects(new, quote, old)
 
 
-def _gist(name: str, text: str) -> _Gist:
+def _is_twin(new: Statement, quote: str, note: Recalled, asked: Asked) -> bool:
+    """Where the model could not have updated the note, a correction is better beside it than lost."""
+    old = _statement(note.text)
+    return not (has_another_subject(new, old) or (note.file.ref not in asked.shown and corrects(new, quote, old)))
+
+
+def _statement(text: str) -> Statement:
     header = frontmatter.parse(text)
-    return _Gist(name, f"{header.description or ''}\n{text[header.end :]}")
+    return Statement(header.description or "", text[header.end :])

@@ -109,7 +109,8 @@ def _inline_parser() -> "MarkdownIt":
         if cited and not silent and not state.src.startswith("(", cited.end()):
             state.pos = cited.end()
             if state.src is state.env["line"]:
-                state.env["links"].append(Link(start, state.pos, cited[2] or cited[1], cited[1].strip(), cites=True))
+                name = cited[1].removesuffix("\\").strip()  # In a table, the bar before an alias is escaped.
+                state.env["links"].append(Link(start, state.pos, cited[2] or cited[1], name, cites=True))
             return True
         if rules_inline.link(state, silent):
             opening = next((token for token in state.tokens[first_token:] if token.type == "link_open"), None)

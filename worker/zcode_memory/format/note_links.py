@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _LINE_END = re.compile(r"(\r\n?|\n)")
 _MAY_LINK = re.compile(r"\[\[|\][(:].{0,1000}?\.md", re.IGNORECASE)
-_CITED = re.compile(r"\[\[\s*([^\[\]|#]*[^\[\]|#\s])")
+_CITED = re.compile(r"\[\[\s*([^\[\]|#]*[^\[\]|#\s\\])")
 _DESTINATION = re.compile(r"\][(:]\s*<?(.*?\.md)(?=[#>)\s]|$)", re.IGNORECASE)
 _ANY_LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\](?:\([^()\n]*\)|: *\S+)")
 # A longer line is pasted data, on which the parser is slow.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ class Gist(NamedTuple):
     claim: frozenset[str]
     """The description's terms."""
     whole: frozenset[str]
+    wording: frozenset[str]
+    """The description's words, with the filler."""
 
 
 @lru_cache(maxsize=12_000)
@@ -44,17 +46,22 @@ def spelling(name: str) -> str:
 
 def gist_of(description: str, body: str) -> Gist:
     body = body[:_READ_CHARACTERS].strip()
-    claim = _terms(description.strip() or body.partition("\n")[0])
+    line = description.strip() or body.partition("\n")[0]
+    claim = _terms(line)
     # Characters suit one line of Chinese. Long texts share most of theirs, so there pairs count.
     return Gist(
-        frozenset(term for term in claim if len(term) == 1 or not UNSPACED.match(term)),
+        _singles(claim),
         frozenset(term for term in claim | _terms(body) if len(term) > 1 or not UNSPACED.match(term)),
+        _singles(terms(line).split()),
     )
 
 
 def likeness(one: Gist, other: Gist) -> float:
     """`ALIKE` or more when they make nearly the same claim, or have mostly the same text."""
     by_claim, by_text = _shared(one.claim, other.claim), _shared(one.whole, other.whole)
+    if len(one.claim & other.claim) == 1:
+        # Too little is left of "Deploy on Thursdays" to go by.
+        by_claim = 1 if one.claim == other.claim else _shared(one.wording, other.wording)
     score = by_claim / _SAME_CLAIM
     if (shorter := min(len(one.whole), len(other.whole))) >= _LONG_BODY_TERMS:
         # Long notes in a series, such as "phase 1" and "phase 2", have like descriptions and nothing else.
@@ -92,6 +99,10 @@ def _sharing_rare_terms(notes: list[frozenset[str]], pause: Callable[[], None]) 
 
 def _terms(text: str) -> set[str]:
     return set(terms(text if text.isascii() else _UNSPACED_FILLER.sub(" ", text)).split()) - _FILLER
+
+
+def _singles(found: Iterable[str]) -> frozenset[str]:
+    return frozenset(term for term in found if len(term) == 1 or not UNSPACED.match(term))
 
 
 def _shared(one: frozenset[str], other: frozenset[str]) -> float:

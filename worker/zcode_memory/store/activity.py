@@ -90,19 +90,28 @@ class Activity:
         return {name: Use(count, last_ms) for name, count, last_ms in rows}
 
     def earlier_names(self, ref: MemoryRef) -> dict[MemoryRef, int]:
-        """What it was called before each rename or promotion, and until when."""
+        """What it was called before each rename or promotion, or the undoing of one, and until when."""
         found, pending = dict[MemoryRef, int](), [(ref, float("inf"))]
         while pending:
             later, until_ms = pending.pop()
-            saves = self.events(key=[later.key], name=[later.name], kind=[EventKind.SAVED, EventKind.CHANGED])
-            moves = [
-                str(e.change) for e in saves if e.at_ms <= until_ms and (e.kind == EventKind.SAVED or e.key == GLOBAL)
-            ]
-            for event in self.events(change=moves, kind=[EventKind.FORGOTTEN]):
-                if event.via != Via.UNDO and event.ref != ref and event.ref not in found:
+            own = [e for e in self.events(key=[later.key], name=[later.name], kind=WRITES) if e.at_ms <= until_ms]
+            for event in (*self._moved_here(own), *self._moved_back(own)):
+                if event.ref != ref and event.ref not in found:
                     found[event.ref] = event.at_ms
                     pending.append((event.ref, event.at_ms))
         return found
+
+    def _moved_here(self, own: list[Event]) -> list[Event]:
+        """The events in which the other names ended."""
+        arrivals = [e for e in own if e.kind == EventKind.SAVED or (e.kind == EventKind.CHANGED and e.key == GLOBAL)]
+        return self.events(change=[str(e.change) for e in arrivals if e.via != Via.UNDO], kind=[EventKind.FORGOTTEN])
+
+    def _moved_back(self, own: list[Event]) -> list[Event]:
+        """One undo may take back unrelated changes too, so the name is found by the move that it undid."""
+        moves = [str(e.change) for e in own if e.kind == EventKind.FORGOTTEN and e.undone]
+        undos = [str(e.change) for e in own if e.kind == EventKind.SAVED and e.via == Via.UNDO]
+        names = {event.ref for event in self.events(change=moves, kind=[EventKind.SAVED])}
+        return [event for event in self.events(change=undos, kind=[EventKind.FORGOTTEN]) if event.ref in names]
 
     def mark_undone(self, event: Event) -> None:
         query = "UPDATE events SET undone = 1 WHERE change = ? AND key = ? AND name = ?"
@@ -131,6 +140,9 @@ class Activity:
         """From the log of every root, since a Share leaves copies."""
 
         def delete(db: sqlite3.Connection) -> None:
+            # What is left of a rename or a merge would be undone as if it had been a plain save.
+            removals = "SELECT change FROM events WHERE key = ? AND name = ? AND kind = ?"
+            db.execute(f"UPDATE events SET change = NULL WHERE change IN ({removals})", (*ref, EventKind.FORGOTTEN))
             for table in ("events", "uses"):
                 db.execute(f"DELETE FROM {table} WHERE key = ? AND name = ?", ref)
 

@@ -1059,9 +1059,13 @@ export interface Methods {
        */
       sourceDir: string;
       /**
+       * Project key, or `global`. Give this or `workspace`.
+       */
+      key?: string;
+      /**
        * Absolute path of the project's folder.
        */
-      workspace: string;
+      workspace?: string;
       /**
        * Return the plan and write nothing.
        */
@@ -1580,6 +1584,10 @@ export interface FolderMemory {
    * Keys of other projects with the same git remote.
    */
   sameRemote: string[];
+  /**
+   * The project's own `.claude/memory`, if that has an index.
+   */
+  committedFolder?: string;
   /**
    * Claude Code's memory folder for it, if there is one.
    */

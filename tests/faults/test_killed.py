@@ -82,3 +82,19 @@ def test_every_file_is_whole_nothing_is_lost_and_a_rerun_finishes(start, worker,
                 worker("undoImport", importId=done["importId"])
             assert texts(root) == before
     assert step > 5
+
+
+def test_a_note_that_a_killed_import_brought_is_not_brought_back_once_removed(start, worker, home, folder, zcode):
+    put(folder_of(zcode), {"a.md": "a", "b.md": "b"})
+    doomed = start(command=[sys.executable, str(Path(__file__).with_name("killed_at.py"))])
+    for step in count(1):
+        shutil.rmtree(home, ignore_errors=True)
+        doomed.write(b"%d " % step)
+        doomed.send("importZcodeExecute")
+        assert "killed" in doomed.reply()
+        if (folder / "a.md").exists():
+            break
+    worker("importZcodeExecute")
+    (folder / "a.md").unlink()
+    worker("importZcodeExecute")
+    assert set(tree(folder)) == {"b.md"}

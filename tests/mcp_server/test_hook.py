@@ -50,3 +50,9 @@ def test_nothing_blocks_a_prompt(cli, home):
     put(home, {"dsh-zcode-memory.json": "{"})
     for failed in (cli("hook", stdin="[]"), cli("hook", "--mistyped", stdin=prompt), cli("hook", stdin=prompt)):
         assert failed.stderr and not failed.stdout
+
+
+def test_half_an_emoji_and_null_fields_do_not_cost_the_recall(cli, folder):
+    put(folder, {"canary.md": memory("Canary deploys wait for the smoke suite")})
+    stdin = "\ufeff" + event("UserPromptSubmit", prompt=f"{PROMPT} \ud83d", session_id=None, source=None)
+    assert "canary.md" in cli("hook", stdin=stdin).stdout

@@ -43,6 +43,8 @@ def connect(tmp_path, home):
     @contextlib.asynccontextmanager
     async def connected(cwd, *args, mode="auto", roots=None):
         async def list_roots(_):
+            if "slow" in roots:
+                await asyncio.sleep(60)
             if None in roots:
                 return types.ErrorData(code=types.INTERNAL_ERROR, message="No roots now.")
             return types.ListRootsResult(roots=[types.Root(uri=path.as_uri()) for path in roots])
@@ -100,7 +102,7 @@ async def test_the_tools_keep_every_rule_beside_a_worker(connect, project, worke
             await client.read_resource("zcode-memory://other")
         assert tree(folder) == before
 
-        assert "shows no button" in await call(client, "save", **DAY, scope="global")
+        assert "`zcode-memory promote day.md -k " in await call(client, "save", **DAY, scope="global")
         await asyncio.gather(*(call(client, "save", **DAY | {"name": f"n{n}"}) for n in range(5)))
         assert len(re.findall(r"\(n\d\.md\)", (folder / "MEMORY.md").read_text())) == 5
 
@@ -163,3 +165,23 @@ def test_serve_imports_none_of_it(tmp_path):
     imported = subprocess.run(command, input=b"", capture_output=True, env=clean_environment(tmp_path)).stderr
     assert b"zcode_memory.rpc" in imported
     assert not re.findall(rb"\bmcp\b|pydantic|hook_events", imported)
+
+
+@in_a_loop
+async def test_nothing_is_saved_before_a_slow_client_has_named_its_project(connect, project, root):
+    async with connect(project("here"), mode="legacy", roots=["slow"]) as client:
+        with pytest.raises(MCPError, match="--workspace"):
+            await call(client, "save", **DAY)
+    assert list(root.rglob("day.md")) == []
+
+
+@in_a_loop
+async def test_a_client_is_told_of_another_root(connect, project, worker, tmp_path):
+    async with connect(project("here"), mode="legacy") as client:
+        assert "<project-memory>" not in await call(client, "search")
+        worker("setRoot", memoryRoot=str(tmp_path / "other"))
+        assert str(tmp_path / "other") in await call(client, "search")
+
+
+def test_a_workspace_that_is_not_there_is_refused(cli):
+    assert "There is no folder" in cli("mcp", "-w", "${workspaceFolder}", code=2).stderr

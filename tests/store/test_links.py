@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.support.needs import posix
-from tests.support.stores import KEY, folder_of, git, git_repository, memory, put, tree
+from tests.support.stores import KEY, folder_of, git, git_repository, git_worktree, memory, put, tree
 from zcode_memory.format.keys import project_key
 
 NOTES = {"day.md": memory("Releases ship on Tuesdays"), "MEMORY.md": "- [Day](day.md) — Releases ship on Tuesdays\n"}
@@ -158,6 +158,61 @@ def test_a_linked_folder_that_is_now_in_the_root_is_fresh_under_both_keys(worker
     worker("setRoot", memoryRoot=str(zcode))
     for count, name in enumerate(["b.md", "c.md"], 2):
         put(theirs, {name: "New"})
-        assert [len(worker.names("listFiles", key=row["key"])) for row in worker("listProjects")["projects"]] == [
-            count
-        ] * 2
+        keys = [row["key"] for row in worker("listProjects")["projects"]]
+        assert [len(worker.names("listFiles", key=key)) for key in keys] == [count, count]
+
+
+def test_a_folder_of_code_or_of_many_projects_is_no_folder_of_memories(worker, tmp_path, shop):
+    blog, claude = git_repository(tmp_path / "blog"), tmp_path / ".claude"
+    code = str(put(blog / "api", {"README.md": "Code.", "main.py": ""}))
+    put(folder_of(claude, "-srv-blog"), NOTES)
+    for folder in (code, claude, claude / "projects"):
+        assert worker.error("linkProject", workspace=shop, folder=str(folder))["code"] == "project/link-invalid"
+    key = worker("saveMemory", workspace=str(blog), **SAVE)["key"]
+    assert worker("linkProject", workspace=shop, folder=code)["key"] == key
+
+
+def test_a_link_made_in_a_worktree_outlives_it(worker, tmp_path):
+    main, linked = git_worktree(tmp_path)
+    request = {"workspace": str(linked), "folder": str(put(linked / ".claude/memory", NOTES))}
+    assert "would go with this worktree" in worker.error("linkProject", **request)["message"]
+    lasting = put(main / ".claude/memory", NOTES)
+    assert worker("linkProject", **request)["folder"] == str(lasting)
+
+
+@posix("renaming a folder that is in use")
+def test_a_moved_checkout_is_offered_its_own_folder_which_replaces_the_dead_link(worker, cli, tmp_path, shop):
+    worker("linkProject", workspace=shop, folder=str(put(tmp_path / "shop/.claude/memory", NOTES)))
+    moved = (tmp_path / "shop").rename(tmp_path / "moved")
+    assert "Tuesdays" not in told(worker, moved)
+    assert f"zcode-memory link {moved}/.claude/memory" in cli("link", cwd=moved).stdout
+    cli("link", ".claude/memory", cwd=moved)
+    assert [link["workspace"] for link in worker("listLinks")["links"]] == [str(moved)]
+
+
+def test_the_recipe_for_two_machines_suggests_the_link(start, worker, tmp_path, root):
+    there, here = (git_repository(tmp_path / name) for name in ("there", "here"))
+    for checkout in (there, here):
+        git(checkout, "remote", "add", "origin", "git@example.com:acme/shop")
+    key = worker("saveMemory", workspace=str(there), **SAVE)["key"]
+    second = start(home=tmp_path / "second")
+    for machine in (worker, second):
+        machine("setRoot", memoryRoot=str(tmp_path / "sync"))
+    worker("importZcodeExecute", sourceRoot=str(root))
+    assert second("listLinks", workspaces=[str(here)])["folders"][0]["sameRemote"] == [key]
+    second("attachProject", key=key, workspace=str(here))
+    assert second("listLinks", workspaces=[str(here)])["folders"][0]["sameRemote"] == []
+
+
+def test_a_plan_names_the_linked_folder_that_it_would_write_to(worker, cli, tmp_path, shop):
+    team = put(tmp_path / "shop/.claude/memory", NOTES)
+    worker("linkProject", workspace=shop, folder=str(team))
+    private = put(tmp_path / "private", {"salary.md": memory("Salary")})
+    assert f"linked folder {team}" in cli("import", "--from", private, "--dry-run", cwd=shop).stdout
+
+
+def test_a_key_that_is_no_longer_linked_takes_no_notes(worker, root, tmp_path):
+    source = str(put(tmp_path / "old", NOTES))
+    for method, params in {"saveMemory": SAVE, "importProject": {"sourceDir": source}}.items():
+        assert worker.error(method, key="linked+gone", **params)["code"] == "project/link-missing"
+    assert not (root / "projects").exists()

@@ -141,3 +141,17 @@ def test_what_zcode_saves_in_a_subfolder_after_an_attach_is_seen(start, worker, 
     assert worker("readFile", workspace=str(shop / "api"), name="later.md")["key"] == key
     worker("attachProject", key=key, workspace=str(shop))
     assert {file.get("key") for file in worker("listFiles", workspace=str(shop / "api"))["files"]} == {None}
+
+
+def test_an_empty_git_folder_is_no_repository(worker, tmp_path):
+    put(tmp_path / "code/.git", {})
+    save(worker, put(tmp_path / "code/a", {}), "private")
+    assert seen_from(worker, put(tmp_path / "code/b", {})) == set()
+
+
+def test_attached_notes_stay_unread_once_the_repository_is_linked(start, worker, tmp_path):
+    shop = git_repository(tmp_path / "shop")
+    worker("attachProject", key=save(start("--no-share-subfolders"), shop / "api", "day"), workspace=str(shop))
+    worker("deleteMemory", workspace=str(shop), name="day", purge=True)
+    worker("linkProject", workspace=str(shop), folder=str(put(tmp_path / "team", {})))
+    assert seen_from(worker, shop / "api") == set()

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.support.stores import folder_of, put
+from tests.support.stores import KEY, folder_of, put, tree
 from zcode_memory.job import Job
 from zcode_memory.search.folded_cache import folded_texts
 from zcode_memory.search.literal import LiteralSearch
@@ -111,3 +111,19 @@ def test_the_caches_of_a_deleted_project_go_and_the_others_stay(worker, home, ro
     shutil.rmtree(folder_of(root, "gone"))
     worker("warmUp")
     assert [file.name.partition(".")[0] for file in cache.glob("*/*")] == [*kept] * 3
+
+
+@pytest.mark.parametrize("how", ["moved root", "removed by hand", "edited by hand"])
+def test_erasing_reaches_text_that_only_the_cache_still_holds(cli, home, tmp_path, how):
+    notes = put(folder_of(tmp_path / "root"), {"a.md": "Confidential"})
+    found(Settings(home, ""), listed(notes), "x")
+    assert b"confidential" in b"".join(filter(None, tree(home).values()))
+    if how == "moved root":
+        cli("delete", "a", "--purge", "-y", "-k", KEY, "--root", (tmp_path / "root").rename(tmp_path / "moved"))
+    elif how == "removed by hand":
+        (notes / "a.md").unlink()
+        cli("delete", "a", "--purge", "-y", "-k", KEY, "--root", tmp_path / "root", code=1)
+    else:
+        put(notes, {"a.md": "Public"})
+        cli("remove-secrets", "a", "-k", KEY, "--root", tmp_path / "root", code=1)
+    assert b"confidential" not in b"".join(filter(None, tree(home).values()))

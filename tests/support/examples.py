@@ -117,6 +117,8 @@ class Examples:
                 folder_of(self.root).rename(self.top / "outside")
                 folder_of(self.root).symlink_to(self.top / "outside")
                 return params | ({"prompt": "When do releases ship?"} if method == "recallForPrompt" else {})
+            case "project/invalid-key" if method == "importProject":
+                return {"key": "../x", "sourceDir": params["sourceDir"]}
             case "import/unreadable":
                 return params | {source: f"{self.source}/day.md"}
             case "file/changed" if method in ("restore", "settleEntry"):

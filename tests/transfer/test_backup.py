@@ -75,3 +75,33 @@ def test_what_is_erased_after_a_share_is_in_no_history(worker, home, folder, zco
     assert len(holders()) == 2
     worker(method, key=KEY, name="a.md", expectedVersion=worker("readFile", key=KEY, name="a.md")["version"], **params)
     assert holders() == []
+
+
+def test_a_copy_does_not_undo_in_a_store_that_the_original_still_uses(cli, worker, home, folder, zcode, tmp_path):
+    put(folder_of(zcode, "other"), {"b.md": "Theirs"})
+    write(worker, "one")
+    worker("adoptZcodeStore")
+    copy, before = shutil.copytree(home, tmp_path / "copy"), tree(folder_of(zcode))
+    assert "Undo it there" in cli("undo", "-y", "--home", copy, code=1).stderr
+    assert tree(folder_of(zcode)) == before
+
+
+def test_a_chosen_root_inside_the_home_is_the_copys_own(worker, start, home, tmp_path):
+    worker("setRoot", memoryRoot=str(put(folder_of(home / "notes"), {}).parents[2]))
+    write(worker, "one", "two")
+    in_copy = start(home=shutil.copytree(home, tmp_path / "copy"))
+    assert in_copy("status")["memoryRoot"] == str(tmp_path / "copy" / "notes")
+    assert history(in_copy) == ["one"]
+
+
+def test_history_follows_a_root_that_is_imported_and_then_moved(worker, start, root, folder, tmp_path):
+    write(worker, "one", "two")
+    worker("setRoot", memoryRoot=str(tmp_path / "sync"))
+    assert history(worker) == []
+    worker("importZcodeExecute", sourceRoot=str(root))
+    assert history(worker) == ["one"]
+    worker.close()
+    (tmp_path / "sync").rename(tmp_path / "moved")
+    worker = start()
+    worker("setRoot", memoryRoot=str(tmp_path / "moved"))
+    assert history(worker) == ["one"]

@@ -92,3 +92,8 @@ def test_share_carries_global_memory(worker, root, zcode):
     put(folder_of(root, "global"), {"language.md": "Chinese"})
     worker("adoptZcodeStore")
     assert tree(folder_of(zcode, "global")) == {"language.md": b"Chinese"}
+
+
+def test_a_folder_goes_into_global_memory(cli, root, tmp_path):
+    cli("import", "--from", put(tmp_path / "rules", {"a.md": memory("Reply in Chinese")}), "--global", "-y")
+    assert "a.md" in tree(folder_of(root, "global"))

@@ -124,6 +124,9 @@ export function PlanReview({ plan, children, onConfirm, onBack }: Props) {
           })
         }
       </Group>
+      <Group open warn title={t("plan.linked")} items={plan.projects.filter(({ key }) => key.startsWith("linked+"))}>
+        {({ targetDir }) => targetDir}
+      </Group>
       <SourceNotes notes={plan} />
       <Group title={t("projects.title")} items={plan.projects}>
         {(project) => (

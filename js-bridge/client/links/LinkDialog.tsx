@@ -20,10 +20,10 @@ interface Props {
 
 export function LinkDialog({ folder, projects, onLinked, onClose }: Props) {
   const { t, memory } = usePage();
-  const { workspace, projectFolder, sameRemote, claudeFolder } = folder;
+  const { workspace, projectFolder, sameRemote, claudeFolder, committedFolder } = folder;
   const others = projects.filter(({ key }) => key !== folder.key);
   const [to, setTo] = useState<"project" | "folder">(
-    sameRemote.length || (others.length && !claudeFolder) ? "project" : "folder",
+    sameRemote.length || (others.length && !claudeFolder && !committedFolder) ? "project" : "folder",
   );
   const [key, setKey] = useState(sameRemote[0]);
   const [path, setPath] = useState("");
@@ -63,6 +63,11 @@ export function LinkDialog({ folder, projects, onLinked, onClose }: Props) {
       ) : (
         <>
           <FolderField label={t("link.folder")} value={path} start={projectFolder} onChange={setPath} onSubmit={link} />
+          {committedFolder && (
+            <button type="button" className="zm-link" title={committedFolder} onClick={() => setPath(committedFolder)}>
+              {t("link.committed")}
+            </button>
+          )}
           {claudeFolder && (
             <button type="button" className="zm-link" title={claudeFolder} onClick={() => setPath(claudeFolder)}>
               {t("link.claude")}

@@ -111,6 +111,7 @@ export const en = {
   "link.project": "A project",
   "link.folder": "A folder of memories",
   "link.folder.explain": "The agent may write Markdown files in it, so choose one that holds only memories.",
+  "link.committed": "Use this project's .claude/memory",
   "link.claude": "Use Claude Code's folder for this project",
   "link.search": "Find a project",
   "link.noProjects": "There is no other project.",
@@ -265,6 +266,7 @@ export const en = {
   "import.project": "copy {copy} · merge {merge} · skip {skip}",
   "import.deleted": "Deleted earlier, and staying deleted",
   "import.bringBack": "Bring back {name}",
+  "plan.linked": "Linked folders that will be written to, which others may read",
   "import.overLimit": "Indexes that will pass the limit",
   "import.overLimit.row":
     "{name} will have {lines} lines. ZCode reads the first {loaded}; here, the entries that fit are chosen.",

@@ -129,3 +129,24 @@ def test_claude_codes_projects_are_placed_imported_and_undone_as_one(visit, site
     page.undo()
     expect(page.rows("projects.title")).to_have_count(1)
     assert (tree(site.root / "projects"), tree(site.top / ".claude")) == before
+
+
+def test_a_checked_in_folder_is_offered_and_a_plan_says_that_it_writes_there(visit, site):
+    team = put(site.top / "shop/.claude/memory", {"MEMORY.md": "", "t.md": memory("From the team")})
+    put(claude_folder(site, site.workspace), {"c.md": memory("From Claude Code")})
+    try:
+        page = visit().open()
+        page.button("link.open").click()
+        dialog = page.role("dialog", "link.title", page.tab)
+        page.button("link.committed", dialog).click()
+        page.state("link-committed")
+        page.button("link.do", dialog).click()
+        page.choose("files.title", "t.md")
+        page.reload().button("import.open").click()
+        page.section.get_by_role("tab", name="Claude Code").click()
+        page.button("import.scan").click()
+        page.sees("plan.linked")
+        expect(page.section).to_contain_text(str(team))
+        page.state("plan-linked")
+    finally:
+        shutil.rmtree(team.parent)

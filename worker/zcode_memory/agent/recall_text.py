@@ -21,7 +21,7 @@ _INTRODUCTION = (
     "verify before you rely on one. memory_search with a file name gives that whole note."
 )
 _HINTS = "Perhaps relevant too; open one with memory_search if you need it:"
-_CHANGES = "Since they were shown above:"
+_CHANGES = "Since an earlier message showed them:"
 
 
 class Shown(NamedTuple):
@@ -89,4 +89,4 @@ def _change(change: Changed) -> str:
     if change.description is None:
         return _line(change.name, "deleted. Do not rely on it.")
     now = f" It is now about: {change.description}" if change.description else ""
-    return _line(change.name, f"changed, so the text above is outdated.{now}")
+    return _line(change.name, f"changed, so that earlier text is outdated.{now}")

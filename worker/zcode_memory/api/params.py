@@ -412,7 +412,8 @@ class ImportClaudeParams(Call["results.Plan | results.ClaudeReport"], rename="ca
 
 class ImportProjectParams(Call["results.Plan | results.Report"], rename="camel", omit_defaults=True, kw_only=True):
     source_dir: str
-    workspace: str
+    key: str | None = None
+    workspace: str | None = None
     dry_run: bool = False
     plan_id: str | None = None
     resolutions: list[Resolution] | None = None

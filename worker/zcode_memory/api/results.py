@@ -588,6 +588,7 @@ class FolderMemory(TypedDict):
     projectFolder: str
     link: NotRequired[Link]
     sameRemote: list[str]
+    committedFolder: NotRequired[str]
     claudeFolder: NotRequired[str]
 
 

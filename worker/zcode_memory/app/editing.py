@@ -128,7 +128,11 @@ class Editing:
             self.writing.check_case(ref)
             old = self.writing.read(ref)
             if old is None and not (purge and self.revisions.owner(scope, ref.name)):
-                raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no memory {ref.name} in {ref.key}.")
+                message = f"There is no memory {ref.name} in {ref.key}."
+                if purge:
+                    self.revisions.purge_traces(ref)
+                    message += " History has none either, and the caches and the log are clear of it now."
+                raise CodedError(ErrorCode.FILE_NOT_FOUND, message)
             check_version(ref, old, expected)
             revision = self.writing.commit(Change(ref, old, None, Action.DELETE, self.by)).revision
             if purge:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from zcode_memory.app.applying import Importer, Outcome
+from zcode_memory.app.carrying import carry_records
 from zcode_memory.app.placing import ClaudeRequest, Placing
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Writing
 from zcode_memory.enums import ChangeKind, Difference, ErrorCode
-from zcode_memory.errors import CodedError
+from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.diff import unified_diff
-from zcode_memory.format.names import is_markdown
+from zcode_memory.format.names import INDEX, is_markdown
 from zcode_memory.format.text import decode
 from zcode_memory.job import Job
 from zcode_memory.store import files, layout, locks
@@ -100,6 +101,8 @@ class Importing:
 
     def _folder(self, typed: str, scope: Scope) -> Source:
         folder = typed_path(typed, ErrorCode.IMPORT_RELATIVE)
+        if scope.saves_to.key.startswith(layout.LINKED):
+            self.catalog.require(scope.saves_to.key)
         inner = os.path.join(folder, layout.MEMORY)
         if os.path.isdir(inner) and not any(map(is_markdown, os.listdir(folder))):
             folder = inner
@@ -122,11 +125,26 @@ class Importing:
             return Imported(_not_empty(self._plan(source)), Outcome())
         with locks.import_lock(root, self.job):
             plan = _not_empty(self._plan(source) if plan_id is None else self._confirmed(source, plan_id))
+            self._note_what_a_killed_run_brought(plan)
             journal = Journal(self.settings, JournalHeader(plan.source.root, root, ChangeKind.IMPORT))
             outcome = Importer(self.writing, journal, self.job).run(resolve(plan, choices))
             if not outcome.stopped:
                 journal.finish()
+            try:
+                if journal.id and layout.is_store(source.root):
+                    carry_records(self.settings, source.root, root, self.job)
+            except (CodedError, OSError) as error:
+                outcome.errors.append(f"Its history stayed behind: {describe(error)}")
             return Imported(plan, outcome)
+
+    def _note_what_a_killed_run_brought(self, plan: Plan) -> None:
+        """Without that, a note of it that the user removes later would be imported again."""
+        for journal in Journal.all(self.settings):
+            if journal.header.target_root == plan.target_root and not (journal.finished or journal.undo_has_begun):
+                here = {(MemoryRef(each.key, item.name), item.ours) for each in plan.projects for item in each.items}
+                written = [(file.ref, file.after) for file in journal.written()[0] if file.name != INDEX]
+                brought = [(ref, version) for ref, version in written if version and (ref, version) in here]
+                self.writing.history.note_import(str(journal.id), brought, [])
 
     def _confirmed(self, source: Source, plan_id: str) -> Plan:
         shown = self.shown_plans.pop(plan_id, None)

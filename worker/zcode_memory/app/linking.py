@@ -16,6 +16,8 @@ from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.links import Link, Links
 from zcode_memory.store.remotes import Remotes
 from zcode_memory.store.settings import Settings, existing_folder, typed_path
+from zcode_memory.store.workspaces import Record
+from zcode_memory.transfer.sources import zcode_root
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +33,17 @@ class Linking:
         workspace = scope.link.workspace if scope.link else str(scope.home)
         if (key is None) == (typed_folder is None):
             raise CodedError(ErrorCode.REQUEST_INVALID, "Give either key or folder.", field="key")
-        link = self._to_key(workspace, key) if key is not None else self._to_folder(workspace, str(typed_folder))
+        if key is None:
+            link = self._to_folder(workspace, self._lasting_folder(scope, str(typed_folder)))
+        else:
+            link = self._to_key(workspace, key)
         if well_formed(paths := f"{workspace}{link.folder}") != paths:
             raise _invalid("A folder whose name is not UTF-8 cannot be linked.")
         with locks.write_lock(self.catalog.root, self.job):
             # By this folder, an undo tells the root from a drive that is away.
             os.makedirs(layout.projects_dir(self.catalog.root), exist_ok=True)
+            for earlier in [each for each in self.links.by_key.values() if _was_moved_to(each, link)]:
+                self.links.put(earlier.workspace, None)
             self.links.put(workspace, link)
         scope.note_folders(self.locating.workspaces)
         return link
@@ -65,7 +72,14 @@ class Linking:
         remote = scope.repository.remote() if scope.repository and not scope.link else None
         keys = set(Remotes(self.catalog.root).keys(remote)) if remote else set()
         others = sorted(filter(is_segment, keys - {place.key for place in scope.places} - {layout.GLOBAL}))
-        return [key for key in others if self._has_memories(key)]
+        known = self.locating.workspaces.known() if others else {}
+        return [key for key in others if not known.get(key, Record()).attached_to and self._has_memories(key)]
+
+    @staticmethod
+    def committed_folder(scope: Scope) -> str | None:
+        """Where teams keep memories in a repository. It is only ever suggested."""
+        folder = os.path.join(str(scope.home), ".claude", layout.MEMORY)
+        return folder if os.path.isfile(os.path.join(folder, INDEX)) else None
 
     def _has_memories(self, key: str) -> bool:
         try:
@@ -83,14 +97,34 @@ class Linking:
             raise _invalid(f"The folder of {key} uses another memory itself. Link to that one: {onward.key}")
         return Link(workspace, key, self.links.folders().get(key))
 
-    def _to_folder(self, workspace: str, typed: str) -> Link:
-        folder = os.path.realpath(typed_path(typed, ErrorCode.WORKSPACE_RELATIVE))
+    def _lasting_folder(self, scope: Scope, typed: str) -> str:
+        """The link holds for all checkouts, and a worktree would take their notes with it when it is removed."""
+        folder, repository = os.path.realpath(typed_path(typed, ErrorCode.WORKSPACE_RELATIVE)), scope.repository
         if not os.path.isdir(folder):
             raise _invalid(f"There is no folder {folder}.")
-        has_index = os.path.isfile(os.path.join(folder, INDEX))
-        if not has_index and not files.is_inside(workspace, folder) and self._has_memories(project_key(folder)):
-            # It is another project's own folder, so that project's memory is meant.
-            return self._to_key(workspace, project_key(folder))
+        main = self.locating.main_checkout(repository) if repository and repository.is_worktree else None
+        if not (main and repository and files.is_inside(folder, repository.top)):
+            return folder
+        if files.is_inside(str(scope.home), repository.top):
+            return folder  # Worktrees share nothing.
+        lasting = os.path.realpath(os.path.join(main, os.path.relpath(folder, repository.top)))
+        if not (os.path.isdir(lasting) and files.is_inside(lasting, main)):
+            raise _invalid(f"{folder} would go with this worktree, and the main checkout {main} has no such folder.")
+        return lasting
+
+    def _project_of(self, folder: str) -> str | None:
+        """The key of the memory that is meant by a project's own folder, or by a folder of its code."""
+        if os.path.isfile(os.path.join(folder, INDEX)):
+            return None
+        scope = self.locating.scope_of(folder)
+        is_top = scope.repository and scope.repository.top == folder
+        keys = [project_key(folder), *([scope.saves_to.key] if is_top or _other_file(folder) else [])]
+        return next(filter(self._has_memories, keys), None)
+
+    def _to_folder(self, workspace: str, folder: str) -> Link:
+        key = None if files.is_inside(workspace, folder) else self._project_of(folder)
+        if key and key != project_key(workspace):
+            return self._to_key(workspace, key)
         inner = os.path.join(folder, layout.MEMORY)
         if os.path.isdir(inner) and not files.is_link(inner) and not any(map(is_markdown, os.listdir(folder))):
             folder = inner
@@ -105,10 +139,28 @@ class Linking:
         for other in (workspace, self.catalog.root, projects, str(self.settings.home), os.path.expanduser("~")):
             if files.is_inside(other, folder):
                 raise _invalid(f"{folder} holds more than memories: {other}. Choose a folder of memories only.")
+        if layout.has_a_project(zcode_root(folder)):
+            raise _invalid(f"{folder} holds the memories of many projects. Choose the memory folder of one.")
+        if not os.path.isfile(os.path.join(folder, INDEX)) and (name := _other_file(folder)):
+            raise _invalid(f"{folder} has {name} and no {INDEX}. If it is meant for memories, create an empty {INDEX}.")
         for other in self.links.folders().values():
             if other != folder and (files.is_inside(other, folder) or files.is_inside(folder, other)):
                 raise _invalid(f"{folder} overlaps {other}, which is linked already.")
         return Link.to_folder(workspace, folder)
+
+
+def _other_file(folder: str) -> str | None:
+    with os.scandir(folder) as children:
+        names = sorted(child.name for child in children if child.is_file())
+    return next((name for name in names if not (is_markdown(name) or name.startswith("."))), None)
+
+
+def _was_moved_to(earlier: Link, link: Link) -> bool:
+    """A checkout that was linked to a folder of its own, and is now linked to the same one under another path."""
+    inner = [
+        each.folder.removeprefix(os.path.join(each.workspace, "")) if each.folder else None for each in (earlier, link)
+    ]
+    return inner[0] == inner[1] != link.folder and not os.path.lexists(earlier.workspace)
 
 
 def _invalid(message: str) -> CodedError:

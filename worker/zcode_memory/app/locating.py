@@ -1,7 +1,7 @@
 """From a folder to its scope: its link, its repository, and what it has of its own."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from zcode_memory.app.scope import Label, Place, Scope
@@ -37,13 +37,16 @@ class Locating:
             unique.setdefault(place.key, place)
         others = list(unique.values())[1:]
         known = self.workspaces.known() if others else {}
-        others = [place for place in others if not self._is_attached(known.get(place.key), place, first)]
+        others = [place for place in others if not self._is_attached(known.get(place.key), place, unique.keys())]
         return Scope(first, tuple(others), home, link, repository)
+
+    def main_checkout(self, repository: Repository) -> str | None:
+        return repository.main_checkout(self._known_folders)
 
     def _shared_places(self, folder: str, repository: Repository) -> list[Place]:
         """The one that is saved to comes first."""
         top = shared = repository.top
-        main = repository.main_checkout(self._known_folders)
+        main = self.main_checkout(repository)
         if repository.is_worktree and self.share_worktrees:
             shared = main or repository.git_dir or top
         if _holds_everything(shared):
@@ -61,9 +64,9 @@ class Locating:
     def _known_folders(self) -> list[str]:
         return [record.workspace for record in self.workspaces.known().values() if record.workspace]
 
-    def _is_attached(self, record: Record | None, place: Place, to: Place) -> bool:
-        """Its notes are in `to` by now, and would be stale twins; unless ZCode has gone on saving there."""
-        if record is None or record.attached_to != to.key or place.label == Label.SYMLINK:
+    def _is_attached(self, record: Record | None, place: Place, keys: Collection[str]) -> bool:
+        """Its notes are under one of those keys by now, and would be stale twins, unless ZCode still saves there."""
+        if record is None or record.attached_to not in keys or place.label == Label.SYMLINK:
             return False
         listing = self.catalog().find(place.key)
         return listing is None or listing.newest_ms <= record.attached_ms

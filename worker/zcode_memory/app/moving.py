@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from zcode_memory.app.applying import Importer, Outcome
+from zcode_memory.app.carrying import carry_records
 from zcode_memory.app.importing import Imported, expired
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Writing
@@ -14,7 +15,6 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format.names import check_key
 from zcode_memory.job import Job
 from zcode_memory.store import files, layout, locks
-from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.journal import Journal, JournalHeader
 from zcode_memory.store.listing import Stamp
@@ -98,17 +98,10 @@ class Moving:
                 causes.append("a memory changed while the import ran; run it again")
             if causes:
                 raise IncompleteError(causes[0], imported)
-            self._carry_records(store, [project.key for project in move.source.projects])
+            carry_records(self.settings, ours, store, self.job)
             journal.finish()
             self.settings.set_root(store)
         return Shared(store, False, imported)
-
-    def _carry_records(self, store: str, keys: list[str]) -> None:
-        ours, theirs = self.writing_in(self.catalog.root), self.writing_in(store)
-        theirs.history.inherit(ours.history)
-        Activity(self.settings, store).inherit(Activity(self.settings, self.catalog.root))
-        for key in keys:
-            theirs.summaries.of(key).inherit(ours.summaries.of(key))
 
     def _new_folder(self, typed: str) -> Scope:
         return self.scope_of(existing_folder(typed))

@@ -87,10 +87,14 @@ class Revisions:
                 self._purge(earlier)
         self._purge(ref)
 
-    def _purge(self, ref: MemoryRef) -> None:
-        self.history.purge(ref)
+    def purge_traces(self, ref: MemoryRef) -> None:
+        """What even a file that we never wrote leaves behind."""
         self.activity.purge(ref)
         caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
+
+    def _purge(self, ref: MemoryRef) -> None:
+        self.history.purge(ref)
+        self.purge_traces(ref)
         # Its summary may also stand in a line that it shared with another memory, or in an earlier index.
         for revision, _, lines in self.history.index_lines(ref.key):
             if any(link.name == canonical(ref.name) for line in lines for link in file_links(line.before, Names())):

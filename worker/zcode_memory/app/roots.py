@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zcode_memory.errors import CodedError
+from zcode_memory.job import Job
 from zcode_memory.store import layout
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.settings import Root, Settings
@@ -34,9 +35,17 @@ class Roots:
         real = os.path.realpath(root.path)
         return Whereabouts(root, real, self.settings.default_root, self.settings.home, zcode, has_store)
 
-    def choose(self, typed: str) -> Whereabouts:
+    def choose(self, typed: str, job: Job) -> Whereabouts:
+        from zcode_memory.app.carrying import follow_moved_root  # Deferred: a worker starts without history.
+
+        old = self.settings.default_root
+        with contextlib.suppress(CodedError):  # Setting the root is how a broken file gets mended.
+            old = self.settings.saved_root() or old
         self.settings.set_root(typed)
-        return self.whereabouts()
+        chosen = self.whereabouts()
+        with contextlib.suppress(CodedError, OSError):  # The root is set, whatever becomes of an old history.
+            follow_moved_root(self.settings, old, chosen.root.path, job)
+        return chosen
 
     def create(self) -> None:
         # A bad root is reported by each call that needs it; the worker must stay up so that it can be mended.

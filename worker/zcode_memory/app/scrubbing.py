@@ -39,8 +39,10 @@ class Scrubbing:
             values = _secrets_in(file.data) if file else set()
             for text in filter(None, earlier):
                 values |= _secrets_in(text.content)
-            for each in names if values else ():
-                self._everywhere(each, partial(_file_without, values), partial(_text_without, values))
+            for each in names:
+                if values:
+                    self._everywhere(each, partial(_file_without, values), partial(_text_without, values))
+                # They may also hold one that was taken out in an editor.
                 caches.purge(self.settings, str(self.catalog.memory_dir(each.key)), each)
         return ref, len(values)
 

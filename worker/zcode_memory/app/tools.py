@@ -41,7 +41,7 @@ _RESEMBLES = (
 )
 _NOT_YET_GLOBAL = (
     "\nIt is in this project only, not yet in global memory: other projects do not see it. Tell the user so. They can "
-    "move it there with the button under your reply, on the settings page, or with `zcode-memory promote {name}`."
+    "move it there with `zcode-memory promote {name} -k {key}` or, in dsh's web UI, the button under your reply."
 )
 
 
@@ -106,7 +106,7 @@ class Tools:
         if (index := load_index(self.catalog.read_index(saved.ref.key))).truncated:
             text += f"\n{index.overflow} Merge or forget some memories."
         if everywhere:
-            text += _NOT_YET_GLOBAL.format(name=shlex.quote(saved.ref.name))
+            text += _NOT_YET_GLOBAL.format(name=shlex.quote(saved.ref.name), key=shlex.quote(saved.ref.key))
         elif shared:
             text += f"\nGlobal memory has its own {saved.ref.name}, which is unchanged."
         if expected is None:

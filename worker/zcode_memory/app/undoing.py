@@ -59,6 +59,10 @@ class Undoing:
         if not _concerns(journal, self.settings.root().path):
             message = f"That change was made in {target}, which is not the root here. Undo it where that is the root."
             raise CodedError(ErrorCode.IMPORT_BLOCKED, message)
+        original = journal.header.real_home
+        if original and os.path.isdir(original) and not same_folder(original, str(self.settings.home)):
+            message = f"That change was made from {original}, which may still use {target}. Undo it there."
+            raise CodedError(ErrorCode.IMPORT_BLOCKED, message)
 
     def _finish(self, journal: Journal, writing: Writing, undone: Undone) -> None:
         header = journal.header

@@ -145,7 +145,7 @@ class UseCases:
         self.roots = app.roots
         self.import_progress = app.progress
         self._app = app
-        self._job = job
+        self.job = job
         self._links = Links(app.settings)
         self._occasion = Occasion()
         self._catalog: Catalog | None = None
@@ -180,7 +180,7 @@ class UseCases:
         )
 
     def linking(self) -> Linking:
-        return Linking(self._app.settings, self._opened(), self._links, self.locating(), self._job)
+        return Linking(self._app.settings, self._opened(), self._links, self.locating(), self.job)
 
     def promoting(self) -> Promoting:
         from zcode_memory.app.promoting import Promoting
@@ -188,10 +188,10 @@ class UseCases:
         return Promoting(self._opened(), self._writing())
 
     def browsing(self) -> Browsing:
-        return Browsing(self._opened(), self._app.workspaces, self._app.search, self._job)
+        return Browsing(self._opened(), self._app.workspaces, self._app.search, self.job)
 
     def reading(self) -> Reading:
-        return Reading(self._opened(), self._job)
+        return Reading(self._opened(), self.job)
 
     def conversation(self) -> Conversation:
         app = self._app
@@ -210,7 +210,7 @@ class UseCases:
     def recall(self) -> Recall:
         from zcode_memory.app.recall import Recall
 
-        return Recall(self._opened(), self._app.ranker, self._app.guard, self._job)
+        return Recall(self._opened(), self._app.ranker, self._app.guard, self.job)
 
     def prompting(self) -> Prompting:
         from zcode_memory.app.prompting import Prompting
@@ -228,17 +228,17 @@ class UseCases:
     def renaming(self, by: Actor = Actor.USER) -> Renaming:
         from zcode_memory.app.renaming import Renaming
 
-        return Renaming(self.editing(by), self._job)
+        return Renaming(self.editing(by), self.job)
 
     def surveying(self) -> Surveying:
         from zcode_memory.app.surveying import Surveying
 
-        return Surveying(self._opened(), self.trail.activity, self._job)
+        return Surveying(self._opened(), self.trail.activity, self.job)
 
     def tidying(self) -> Tidying:
         from zcode_memory.app.tidying import Tidying
 
-        return Tidying(self.surveying(), self.editing(), self.recall(), self._app.tidy_requests, self._job)
+        return Tidying(self.surveying(), self.editing(), self.recall(), self._app.tidy_requests, self.job)
 
     def file_tools(self) -> FileTools:
         from zcode_memory.app.file_tools import FileTools
@@ -283,13 +283,13 @@ class UseCases:
     def revisions(self) -> Revisions:
         from zcode_memory.app.revisions import Revisions
 
-        return Revisions(self._opened(), self._writing().history, self.trail.activity, self._app.settings, self._job)
+        return Revisions(self._opened(), self._writing().history, self.trail.activity, self._app.settings, self.job)
 
     def repairs(self) -> Repairs:
         from zcode_memory.app.repairs import Repairs
 
         app = self._app
-        return Repairs(app.settings, self._opened(), self._writing(), app.workspaces, app.doctor, self._job)
+        return Repairs(app.settings, self._opened(), self._writing(), app.workspaces, app.doctor, self.job)
 
     def scrubbing(self) -> Scrubbing:
         from zcode_memory.app.scrubbing import Scrubbing
@@ -301,7 +301,7 @@ class UseCases:
 
         app = self._app
         return Importing(
-            app.settings, self._opened(), self._writing(), app.workspaces, self.scope_of, app.shown_plans, self._job
+            app.settings, self._opened(), self._writing(), app.workspaces, self.scope_of, app.shown_plans, self.job
         )
 
     def moving(self) -> Moving:
@@ -309,18 +309,18 @@ class UseCases:
 
         app = self._app
         return Moving(
-            app.settings, self._opened(), app.workspaces, self._writing, self.scope_of, app.shown_plans, self._job
+            app.settings, self._opened(), app.workspaces, self._writing, self.scope_of, app.shown_plans, self.job
         )
 
     def undoing(self) -> Undoing:
         from zcode_memory.app.undoing import Undoing
 
-        return Undoing(self._app.settings, self._app.workspaces, self._writing, self._job)
+        return Undoing(self._app.settings, self._app.workspaces, self._writing, self.job)
 
     def model_setup(self) -> ModelSetup:
         from zcode_memory.app.model_setup import ModelSetup
 
-        return ModelSetup(self._app.settings, self._app.model_watch, self._job)
+        return ModelSetup(self._app.settings, self._app.model_watch, self.job)
 
     def _opened(self) -> Catalog:
         if self._catalog is None:
@@ -335,7 +335,7 @@ class UseCases:
         catalog = Catalog(other_root, watch=False) if other_root else self._opened()
         catalog.link_folders(self._links.folders())
         history, summaries = (
-            History(self._app.settings, catalog.root, self._job),
+            History(self._app.settings, catalog.root, self.job),
             Summaries(self._app.settings, catalog.root),
         )
-        return Writing(catalog, history, summaries, self._app.guard, self.trail, self._job)
+        return Writing(catalog, history, summaries, self._app.guard, self.trail, self.job)

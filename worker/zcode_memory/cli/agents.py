@@ -60,9 +60,12 @@ def mcp(workspace: str | None) -> None:
         options = _configured(watch=True)
     except CodedError as error:
         raise CommandError(error) from None
+    # A client may pass on a placeholder such as ${workspaceFolder}, and its notes would be seen nowhere else.
+    if not os.path.isdir(folder := absolute(workspace or ".")):
+        raise click.BadParameter(f"There is no folder {folder}.", param_hint="--workspace")
     from zcode_memory.mcp import server
 
-    server.serve(options, absolute(workspace) if workspace else None)
+    server.serve(options, folder if workspace else None)
 
 
 class _NeverFails(click.Command):

@@ -65,7 +65,9 @@ def remove_secrets(name: str, yes: bool) -> None:
     findings = session.call(params.DoctorParams(**session.project))["findings"]
     found = next((f for f in findings if f["kind"] == FindingKind.SECRET and f["name"] == file_name(name)), None)
     if found is None:
-        raise click.ClickException(f"The doctor finds no secret in {file_name(name)}.")
+        file = session.call(params.ReadFileParams(**session.project, name=file_name(name)))
+        session.call(params.RemoveSecretsParams(key=file["key"], name=file["name"], expected_version=file["version"]))
+        raise click.ClickException(f"The doctor finds no secret in {file['name']}. Its cached copies were removed.")
     confirm(f"{found['message']} Remove it for good?", yes)
     given = params.RemoveSecretsParams(key=found["key"], name=found["name"], expected_version=found.get("version"))
     session.show(

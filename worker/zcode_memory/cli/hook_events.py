@@ -11,6 +11,7 @@ from zcode_memory.cli.session import CONTEXT_RANGE
 from zcode_memory.format.text import utf16_length, well_formed
 from zcode_memory.job import Job
 from zcode_memory.meaning.client import Embedder
+from zcode_memory.rpc import framing
 from zcode_memory.search.ranking import Ranker
 
 # Claude Code gives the model only a preview of a hook's output that is longer than 10,000.
@@ -33,8 +34,8 @@ class _NoModel(Embedder):
 
 
 def parse(data: bytes) -> Event:
-    # PowerShell starts a pipe with a byte order mark.
-    return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=Event)
+    fields = msgspec.convert(framing.parse(data.decode(errors="replace").encode()), dict[str, object])
+    return msgspec.convert({name: value for name, value in fields.items() if value is not None}, Event)
 
 
 def answer(event: Event, folder: str, options: Options) -> str:

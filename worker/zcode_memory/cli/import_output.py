@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.cli.output import print_table, say
 from zcode_memory.enums import ChangeKind, ConflictReason, Difference, PlanAction
+from zcode_memory.store.layout import LINKED
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -55,6 +56,8 @@ def plan(value: results.Plan) -> None:
     for project in projects:
         if "workspace" in project:
             say(f"{project['key']} is {project['workspace']}")
+        if project["key"].startswith(LINKED):
+            say(f"{project['key']} is written to the linked folder {project['targetDir']}, which others may read.")
     for project in projects:
         for file in project["files"]:
             if file["action"] == PlanAction.CONFLICT:
@@ -64,7 +67,7 @@ def plan(value: results.Plan) -> None:
         if usage := project.get("indexOverLimit"):
             say(
                 f"Over the limit: {project['key']}/MEMORY.md will have {usage['lines']} lines, "
-                f"of which the first {usage['loadedLines']} are loaded."
+                f"of which ZCode loads the first {usage['loadedLines']}. Here, entries are chosen to fit."
             )
     _notes(value)
     for homeless in value.get("unplaced", ()):

@@ -115,7 +115,7 @@ def import_memories(
         from zcode_memory.transfer.claude import claude_memory_dir
 
         folder = str(claude_memory_dir(session.workspace)) if origin == "claude" else absolute(origin)
-        given = params.ImportProjectParams(source_dir=folder, workspace=session.workspace)
+        given = params.ImportProjectParams(**session.project, source_dir=folder)
         plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
     _review_and_run(session, plan, given, _Wishes(dry_run, yes, conflicts, bring_back), "Import?")
 

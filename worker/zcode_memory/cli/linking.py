@@ -57,6 +57,8 @@ def _standing(value: results.ListLinksResult) -> None:
     say(f"{folder['projectFolder']} has no link, and saves to {folder['key']}.")
     for key in folder["sameRemote"]:
         say(f"A project with the same git remote has memories: zcode-memory link {key}")
+    if committed := folder.get("committedFolder"):
+        say(f"This folder has memories checked in: zcode-memory link {shlex.quote(committed)}")
     if claude := folder.get("claudeFolder"):
         say(f"To share Claude Code's memory: zcode-memory link {shlex.quote(claude)}")
 

@@ -206,7 +206,10 @@ class Session:
 
 
 def absolute(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(path))
+    try:
+        return os.path.abspath(os.path.expanduser(path))
+    except FileNotFoundError:
+        raise click.ClickException("The working folder has been deleted. Change to another one.") from None
 
 
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")

@@ -30,7 +30,6 @@ _CONTEXT = types.Resource(
 # It comes first, because clients cut long instructions and the index is at the end.
 _IF_CUT = "If this text is cut short and you have the index nowhere else, memory_search without a query lists it.\n"
 _REPLACES = "The memory tools, this call included, use the memory below. Disregard any other index you were given.\n"
-_NO_BUTTON = "This client shows no button. The user can run that command, or open the settings page in dsh."
 
 
 def serve(options: Options, workspace: str | None) -> None:
@@ -43,7 +42,7 @@ def serve(options: Options, workspace: str | None) -> None:
 
 
 class _Context(NamedTuple):
-    key: str | None
+    memory_dir: str | None
     """None when it could not be loaded."""
     text: str
 
@@ -110,11 +109,9 @@ class _Connection:
             conversation=self._conversation,
         )
         texts = [reply["value"]["text"] if reply["ok"] else reply["error"]["message"]]
-        if reply["ok"] and "offer" in reply["value"]:
-            texts.append(_NO_BUTTON)
         # A handshake always brings the instructions; `server/discover` is optional.
         told = self._told or (None if request.protocol_version in MODERN_PROTOCOL_VERSIONS else self._opening)
-        if told is None or told.key != context.key:
+        if told is None or told.memory_dir != context.memory_dir:
             texts.append(_REPLACES + context.text)
             self._told = context
         content = types.TextContent(text=well_formed("\n\n".join(texts)))
@@ -139,5 +136,5 @@ class _Connection:
     async def _context(self, folder: str) -> _Context:
         reply = await self._calls.run("context", workspace=folder)
         if reply["ok"]:
-            return _Context(reply["value"]["key"], well_formed(reply["value"]["text"]))
+            return _Context(reply["value"]["memoryDir"], well_formed(reply["value"]["text"]))
         return _Context(None, well_formed(f"The memory of {folder} could not be loaded: {reply['error']['message']}"))

@@ -59,9 +59,11 @@ def gist_of(description: str, body: str) -> Gist:
 def likeness(one: Gist, other: Gist) -> float:
     """`ALIKE` or more when they make nearly the same claim, or have mostly the same text."""
     by_claim, by_text = _shared(one.claim, other.claim), _shared(one.whole, other.whole)
-    if len(one.claim & other.claim) == 1:
-        # Too little is left of "Deploy on Thursdays" to go by.
-        by_claim = 1 if one.claim == other.claim else _shared(one.wording, other.wording)
+    if one.claim and one.claim == other.claim:
+        by_claim = 1
+    elif len(one.claim & other.claim) == 1 and len(one.wording ^ other.wording) == 2:
+        # Without its filler, too little is left of "Deploy on Thursdays" to go by.
+        by_claim = _shared(one.wording, other.wording)
     score = by_claim / _SAME_CLAIM
     if (shorter := min(len(one.whole), len(other.whole))) >= _LONG_BODY_TERMS:
         # Long notes in a series, such as "phase 1" and "phase 2", have like descriptions and nothing else.

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zcode_memory.enums import EventKind, Via
+from zcode_memory.store import cursors
 from zcode_memory.store.layout import GLOBAL, MemoryRef
 from zcode_memory.store.records import Records
 from zcode_memory.store.root_ids import root_id
@@ -146,7 +147,7 @@ class Activity:
             for table in ("events", "uses"):
                 db.execute(f"DELETE FROM {table} WHERE key = ? AND name = ?", ref)
 
-        for path in self._folder.glob("*.db"):
+        for path in set(self._folder.glob("*.db")) - {self._folder / cursors.FILE}:
             Records(self._settings, path, _SCHEMA).write(delete)
 
     @property

@@ -37,13 +37,13 @@ def prepare(settings: Settings, folder: str, file: Path) -> None:
     (settings.make_state_dir("cache", "folders") / _project(folder)).write_bytes(os.fsencode(folder))
 
 
-def prune(settings: Settings, root: str) -> None:
-    """The text of a deleted project must not live on here. Only in this root, since another may be on a hung drive."""
+def prune(settings: Settings, below: str = "") -> None:
+    """The text of a deleted project must not live on here. `below` keeps off other drives, which may hang."""
     cache = settings.state_dir / "cache"
     for note in cache.glob("folders/*"):
         with contextlib.suppress(OSError):
             folder = os.fsdecode(note.read_bytes())
-            if folder.startswith(os.path.join(root, "")) and not os.path.isdir(folder):
+            if folder.startswith(os.path.join(below, "")) and not os.path.isdir(folder):
                 for file in set(cache.glob(f"*/{note.name}*")) - {note}:
                     file.unlink()
                 note.unlink()
@@ -79,7 +79,10 @@ def purge(settings: Settings, folder: str, ref: MemoryRef) -> None:
     """The words go whole, since a deleted term lingers in their index. Other memories' vectors stay."""
     words, vectors = cache_files(settings, folder)
     discard(words)
-    folded_file(settings, folder).unlink(missing_ok=True)
+    prune(settings)
+    # Of every project, since the text may have been in another, and these are unmasked and soon rebuilt.
+    for file in folded_file(settings, folder).parent.glob("*"):
+        file.unlink(missing_ok=True)
     if vectors.exists():
         try:
             with contextlib.closing(connect(vectors, "")) as db, db:

@@ -18,9 +18,8 @@ from zcode_memory.store.watcher import PROJECTS, Watcher
 
 
 def link_missing(target: str) -> CodedError:
-    message = (
-        f"{target} is not there. Bring it back, or end the link on the settings page or with `zcode-memory unlink`."
-    )
+    cure = "end the link on the settings page, or with `zcode-memory unlink -w FOLDER` for the project that uses it"
+    message = f"{target} is not there. Bring it back, or {cure}."
     return CodedError(ErrorCode.PROJECT_LINK_MISSING, message)
 
 
@@ -174,7 +173,7 @@ class Catalog:
     def _linked_folder(self, key: str) -> str:
         folder = self._linked.get(key)
         if folder is None:
-            raise CodedError(ErrorCode.PROJECT_NOT_FOUND, f"No folder is linked as {key[:300]} any more.")
+            raise CodedError(ErrorCode.PROJECT_LINK_MISSING, f"No folder is linked as {key[:300]} any more.")
         # A checkout can put a link in the folder's place, to lead our reads and writes anywhere.
         if not os.path.isdir(folder) or os.path.realpath(folder) != folder:
             raise link_missing(f"The linked folder {folder}")

@@ -159,6 +159,10 @@ class History:
                 known.edited.setdefault(MemoryRef(key, name), set()).add(version)
         return known
 
+    def keys(self) -> list[str]:
+        with self.file.transaction() as db:
+            return [key for (key,) in db.execute("SELECT DISTINCT key FROM revisions")]
+
     def brought_by(self, import_ids: Collection[str]) -> Versions:
         brought: Versions = {}
         with self.file.transaction() as db:

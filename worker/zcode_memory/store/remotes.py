@@ -20,17 +20,23 @@ class Remotes:
         self._root = root
 
     def note(self, remote: str, key: str) -> None:
-        marker = self._folder(remote) / key
-        with contextlib.suppress(OSError):
-            if not marker.exists() and files.is_inside(marker, self._root) and os.path.isdir(self._root):
-                marker.parent.mkdir(parents=True, exist_ok=True)
-                marker.touch()
+        self._mark(self._folder(remote) / key)
+
+    def inherit(self, other: "Remotes") -> None:
+        for marker in Path(other._root, _FOLDER).glob("*/*"):
+            self._mark(self._root / marker.relative_to(other._root))
 
     def keys(self, remote: str) -> list[str]:
         try:
             return sorted(os.listdir(self._folder(remote)))
         except OSError:
             return []
+
+    def _mark(self, marker: Path) -> None:
+        with contextlib.suppress(OSError):
+            if not marker.exists() and files.is_inside(marker, self._root) and os.path.isdir(self._root):
+                marker.parent.mkdir(parents=True, exist_ok=True)
+                marker.touch()
 
     def _folder(self, remote: str) -> Path:
         """The same over SSH and HTTPS, and whatever the user name or token."""

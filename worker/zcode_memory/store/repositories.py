@@ -47,7 +47,7 @@ class Repository(NamedTuple):
 def repository_of(folder: str) -> Repository | None:
     """`folder` is a real path."""
     top = os.path.normpath(folder)
-    while not os.path.lexists(marker := os.path.join(top, ".git")):
+    while not _is_marker(marker := os.path.join(top, ".git")):
         parent = os.path.dirname(top)
         if parent == top:
             return None
@@ -61,6 +61,11 @@ def repository_of(folder: str) -> Repository | None:
     if back == marker and not files.is_inside(git_dir, top):
         return Repository(top, common, is_worktree=True)
     return Repository(top, None)
+
+
+def _is_marker(path: str) -> bool:
+    """Sandboxes leave empty `.git` folders behind, which git passes over too."""
+    return os.path.lexists(path) and (not os.path.isdir(path) or os.path.lexists(os.path.join(path, "HEAD")))
 
 
 def _git_dir_of(checkout: str) -> str | None:

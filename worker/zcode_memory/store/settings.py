@@ -95,7 +95,12 @@ class Settings:
                 marker.touch()
 
     def saved_root(self) -> str:
-        return str(self.saved().get("memoryRoot") or "").strip()
+        """A root inside the home moves with it, so that a copy of the home does not work on the original's."""
+        saved = self.saved()
+        root, home = str(saved.get("memoryRoot") or "").strip(), saved.get("home")
+        if home and isinstance(home, str) and Path(root).is_relative_to(home):
+            return str(self.home / Path(root).relative_to(home))
+        return root
 
     def saved(self) -> dict[str, Any]:
         try:
@@ -127,6 +132,9 @@ class Settings:
         except (ValueError, OSError):
             saved = {}  # Setting the root is how a broken file gets mended.
         saved["memoryRoot"] = root
+        saved.pop("home", None)
+        if Path(root).is_relative_to(self.home):
+            saved["home"] = str(self.home)
         try:
             Catalog(root or self.default_root, watch=False).refresh()
             os.makedirs(root or self.default_root, exist_ok=True)

@@ -94,9 +94,15 @@ class Summaries:
         self._root = root
 
     def of(self, key: str) -> Pairings:
-        return Pairings(
-            self._settings, self._settings.state_dir.joinpath("summaries", root_id(self._settings, self._root), key)
-        )
+        return Pairings(self._settings, self._folder / key)
+
+    def inherit(self, other: "Summaries") -> None:
+        for file in other._folder.glob("*"):
+            self.of(file.name).inherit(other.of(file.name))
+
+    @cached_property
+    def _folder(self) -> Path:
+        return self._settings.state_dir.joinpath("summaries", root_id(self._settings, self._root))
 
 
 def _hash(text: str) -> str:

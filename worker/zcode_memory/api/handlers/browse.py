@@ -28,7 +28,7 @@ def status(use: UseCases, given: params.StatusParams) -> results.Status:
 
 
 def set_root(use: UseCases, given: params.SetRootParams) -> results.Status:
-    return _status(use.roots.choose(given.memory_root))
+    return _status(use.roots.choose(given.memory_root, use.job))
 
 
 def list_projects(use: UseCases, given: params.ListProjectsParams) -> results.ListProjectsResult:

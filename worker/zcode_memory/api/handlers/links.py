@@ -47,6 +47,8 @@ def _folder(use: UseCases, workspace: str) -> results.FolderMemory:
         row["link"] = _link(scope.link, linking.is_missing(scope.link))
     if os.path.isdir(claude := claude_memory_dir(workspace)):
         row["claudeFolder"] = str(claude)
+    if committed := linking.committed_folder(scope):
+        row["committedFolder"] = committed
     return row
 
 

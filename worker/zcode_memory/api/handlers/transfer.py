@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import params, plans, rows
+from zcode_memory.api.scopes import scope_of
 from zcode_memory.app.moving import IncompleteError
 from zcode_memory.app.placing import ClaudeRequest
 from zcode_memory.app.wiring import UseCases
@@ -29,7 +30,7 @@ def import_zcode_execute(use: UseCases, given: params.ImportZcodeExecuteParams) 
 
 
 def import_project(use: UseCases, given: params.ImportProjectParams) -> results.Plan | results.Report:
-    importing, scope = use.importing(), use.scope_of(given.workspace)
+    importing, scope = use.importing(), scope_of(use, given)
     if given.dry_run:
         return plans.plan(importing.scan_folder(given.source_dir, scope), use.roots.zcode_root())
     return plans.report(importing.import_folder(given.source_dir, scope, given.plan_id, _choices(given.resolutions)))

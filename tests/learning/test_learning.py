@@ -52,7 +52,7 @@ def test_three_are_learnt_as_one_change_and_what_is_undone_does_not_come_back(ch
     assert "learnt\tday.md\tlearning\tone" in cli("log", "-k", KEY).stdout
     cli("undo", result["change"]["changeId"])
     assert worker.names("listFiles", key=KEY) == ["MEMORY.md"]
-    assert "day.md" in chat.says(WORDS)
+    assert "- day.md: Releases ship on Tuesdays" in chat.says(WORDS)
     assert chat.refusals(DAY, DAY | {"name": "shipping"}) == ["undone", "undone"]
 
 
@@ -256,3 +256,14 @@ ANSWER = json.dumps({"memories": [DAY]})
 def test_replies_as_models_shape_them(reply, names):
     proposals = lesson.proposals_in(reply)
     assert (proposals and [proposal.name for proposal in proposals]) == names
+
+
+def test_the_model_is_told_the_closest_of_what_was_deleted_but_no_secret_and_nothing_purged(chat, worker, folder):
+    notes = {"day": "Releases ship on Tuesdays"} | {f"n{n}": f"Unrelated {n}" for n in range(10)}
+    notes |= {"key": SECRETS["GitHub token"], "erased": "Releases are confidential"}
+    put(folder, {f"{name}.md": memory(json.dumps(text)) for name, text in notes.items()})
+    for name in notes:
+        worker("deleteMemory", key=KEY, name=name, purge=name == "erased")
+    prompt = chat.says(WORDS)
+    assert all(line in prompt for line in ("- day.md: Releases ship on Tuesdays", "- key.md: "))
+    assert VALUES["GitHub token"] not in prompt and "confidential" not in prompt

@@ -18,6 +18,10 @@ MAX_CHARACTERS, MAX_TOKENS = 24_000, 3000
 _CONVERSATION_CHARACTERS, _MESSAGE_CHARACTERS, _REPLY_CHARACTERS = 14_000, 10_000, 600
 _WHOLE_CHARACTERS, _LINE_CHARACTERS = 3500, 200
 _SHORTEST_QUOTE = 4
+_REJECTED_SHOWN = 8
+_TAKEN_BACK = (
+    "The user took back these memories. Do not keep what they say again, in any words; a correction may be kept."
+)
 # People paste what others wrote into code fences and block quotes.
 # Unlike Markdown, they also open a fence in the middle of a line.
 _PASTED = re.compile(
@@ -95,13 +99,15 @@ def excerpt_of(exchanges: list[tuple[Said | None, Said]]) -> Excerpt:
 
 
 def prompt_for(
-    excerpt: Excerpt, related: list[Recalled], rejected: list[str], today: date
+    excerpt: Excerpt, related: list[Recalled], rejected: list[tuple[str, str]], today: date
 ) -> tuple[str, list[Recalled]]:
     """With the memories that it shows whole, since only those may be replaced."""
     ending = f"Today is {today:%A, %Y-%m-%d}.\n\n{excerpt.text}"
     if rejected:
-        names = as_data(one_line(", ".join(rejected), 600))
-        ending = f"The user took back what was saved in these, so do not repeat it: {names}\n\n{ending}"
+        lines = [
+            as_data(one_line(f"- {name}: {about}", _LINE_CHARACTERS)) for name, about in rejected[:_REJECTED_SHOWN]
+        ]
+        ending = "\n".join([_TAKEN_BACK, *lines, "", ending])
     parts, whole = ["Related memories:" if related else "No memory is related."], []
     room = MAX_CHARACTERS - utf16_length(SYSTEM + ending + parts[0]) - 2
     for memory in related:

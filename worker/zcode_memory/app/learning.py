@@ -54,7 +54,8 @@ class Learning:
         words = "\n".join(message.text for message in excerpt.messages)
         found = self.recall.ranked(scope.with_global(), Question(words, _RELATED)).memories
         related = [memory for memory in found if not memory.document.in_index]
-        rejected = [ref.name for ref in self.vetting.rejected(scope)]
+        # Only a model can tell the same fact in other words.
+        rejected = [(name, _masked(about)) for name, (about, _) in self.vetting.rejected(scope, like=words)]
         prompt, whole = lesson.prompt_for(excerpt, related, rejected, date.today())
         shown = {memory.file.ref: memory.version for memory in whole}
         asked = Asked(os.urandom(8).hex(), turn.conversation, scope.saves_to.key, prompt, excerpt.messages, shown)
@@ -92,6 +93,10 @@ class Learning:
         return any(event.at_ms > since_ms for event in latest)
 
 
+def _masked(text: str) -> str:
+    return SecretGuard(enabled=True).masked(well_formed(text))
+
+
 def _is_trivial(text: str) -> bool:
     words = query.parse(text).words
     return sum(words) < _LEAST_WEIGHT.get(len(words), 0)
@@ -99,7 +104,7 @@ def _is_trivial(text: str) -> bool:
 
 def _exchanges(said: list[Said], pending: list[int]) -> list[tuple[Said | None, Said]]:
     def masked(message: Said) -> Said:
-        return message._replace(text=SecretGuard(enabled=True).masked(well_formed(message.text)))
+        return message._replace(text=_masked(message.text))
 
     return [
         (masked(before) if before and not before.by_user else None, masked(message))

@@ -16,9 +16,9 @@ from zcode_memory.format.names import agent_may_write, is_index
 from zcode_memory.format.secrets import MASK, find_secrets
 from zcode_memory.format.text import decode
 from zcode_memory.search.claims import Statement, corrects, has_another_subject
-from zcode_memory.search.likeness import resembles, spelling
+from zcode_memory.search.likeness import gist_of, resembles, spelling
 from zcode_memory.search.recalled import Recalled
-from zcode_memory.store.activity import WRITES, Activity
+from zcode_memory.store.activity import WRITES, Activity, Event
 from zcode_memory.store.history import History
 from zcode_memory.store.layout import MemoryRef
 
@@ -42,7 +42,7 @@ class Asked(NamedTuple):
     """The versions of the memories that the model saw whole."""
 
 
-class _Rejected(NamedTuple):
+class Rejected(NamedTuple):
     name: str
     statement: Statement
 
@@ -55,7 +55,7 @@ class Vetting:
     history: History
 
     def apply(self, scope: Scope, asked: Asked, proposals: list[Proposal | None]) -> list[tuple[str, Refusal]]:
-        refused, applied, rejected = [], 0, self._rejected_statements(scope) if any(proposals) else []
+        refused, applied, rejected = [], 0, self.rejected(scope) if any(proposals) else []
         for proposal in proposals[:_MOST_READ]:
             reason: Refusal | None = Refusal.INVALID if applied < _MOST_APPLIED else Refusal.TOO_MANY
             try:
@@ -71,9 +71,19 @@ class Vetting:
                 self.editing.catalog.refresh()
         return refused
 
-    def rejected(self, scope: Scope) -> dict[MemoryRef, list[str]]:
-        """What the user undid or deleted, and has not brought back, as the revisions that hold those texts."""
-        keys, found, back = [place.key for place in scope.places], dict[MemoryRef, list[str]](), set[MemoryRef]()
+    def rejected(self, scope: Scope, like: str = "") -> list[Rejected]:
+        """What the user undid or deleted, and has not brought back. Those that share most with `like` come first."""
+        texts = [
+            Rejected(event.name, _statement(decode(earlier.content).text))
+            for event in self._rejections(scope)[:_MOST_REJECTED]
+            if (earlier := self.history.get(event.key, str(event.revision)))
+        ]
+        wanted = gist_of("", like).whole
+        return sorted(texts, key=lambda each: -len(wanted & gist_of(each.statement.description, "").whole))
+
+    def _rejections(self, scope: Scope) -> list[Event]:
+        """Newest first."""
+        keys, found, back = [place.key for place in scope.places], list[Event](), set[MemoryRef]()
         events = self.activity.events(key=keys, kind=WRITES)
         # A rename or a merge removes a file and keeps its facts.
         removing = {event.change for event in events if event.kind == EventKind.FORGOTTEN}
@@ -85,18 +95,10 @@ class Vetting:
             if event.kind == EventKind.SAVED:
                 back.add(event.ref)
             elif event.revision and is_rejection and event.ref not in back:
-                found.setdefault(event.ref, []).append(event.revision)
-        return dict(list(found.items())[:_MOST_REJECTED])
+                found.append(event)
+        return found
 
-    def _rejected_statements(self, scope: Scope) -> list[_Rejected]:
-        return [
-            _Rejected(ref.name, _statement(decode(earlier.content).text))
-            for ref, revisions in self.rejected(scope).items()
-            for revision in revisions
-            if (earlier := self.history.get(ref.key, revision))
-        ]
-
-    def _save(self, scope: Scope, asked: Asked, proposal: Proposal, rejected: list[_Rejected]) -> Refusal | None:
+    def _save(self, scope: Scope, asked: Asked, proposal: Proposal, rejected: list[Rejected]) -> Refusal | None:
         name, body = scope.with_suffix(proposal.name.strip()), memory_file.body_of(proposal.body)
         description, keywords = " ".join(proposal.description.split()), (proposal.keywords or [])[:_MAX_KEYWORDS]
         whole = "\n".join([name, description, body, *keywords])
@@ -123,7 +125,7 @@ class Vetting:
         return None
 
 
-def _is_repeat(ref: MemoryRef, new: Statement, quote: str, rejected: _Rejected) -> bool:
+def _is_repeat(ref: MemoryRef, new: Statement, quote: str, rejected: Rejected) -> bool:
     """Undoing "Tuesdays" must not keep out a later "Wednesdays"."""
     name, old = rejected
     is_alike = spelling(name) == spelling(ref.name) or resembles(new.text, old.text)

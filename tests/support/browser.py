@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from tests.support.needs import program
@@ -83,7 +84,15 @@ class Page:
 
     def open(self):
         self.open_settings()
-        self.button("title", self.tab).click()
+        try:
+            self.button("title", self.tab).click()
+        except PlaywrightTimeoutError:
+            # Only where dsh's own dialog is missing. One without our section is still a failure.
+            if self.tab.get_by_role("dialog").count():
+                raise
+            self.tab.keyboard.press("Escape")
+            self.open_settings()
+            self.button("title", self.tab).click()
         return self
 
     def reload(self):

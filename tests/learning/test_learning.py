@@ -267,3 +267,12 @@ def test_the_model_is_told_the_closest_of_what_was_deleted_but_no_secret_and_not
     prompt = chat.says(WORDS)
     assert all(line in prompt for line in ("- day.md: Releases ship on Tuesdays", "- key.md: "))
     assert VALUES["GitHub token"] not in prompt and "confidential" not in prompt
+
+
+def test_what_was_promoted_or_merged_away_was_not_taken_back(chat, worker, folder):
+    put(folder, {"tone.md": memory("Be brief"), "day.md": OLD, "twin.md": OLD})
+    worker("promoteMemory", key=KEY, name="tone")
+    version = version_of(OLD.encode())
+    rewrites = [{"name": "day.md", "content": OLD}, {"name": "twin.md", "content": None}]
+    worker("applyTidy", rewrites=[{"key": KEY, "expectedVersion": version} | each for each in rewrites])
+    assert "took back" not in chat.says(WORDS)

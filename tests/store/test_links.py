@@ -181,12 +181,14 @@ def test_a_link_made_in_a_worktree_outlives_it(worker, tmp_path):
 
 
 @posix("renaming a folder that is in use")
-def test_a_moved_checkout_is_offered_its_own_folder_which_replaces_the_dead_link(worker, cli, tmp_path, shop):
+def test_a_moved_checkout_is_offered_its_own_folder_and_its_dead_link_can_be_ended(worker, cli, tmp_path, shop):
     worker("linkProject", workspace=shop, folder=str(put(tmp_path / "shop/.claude/memory", NOTES)))
     moved = (tmp_path / "shop").rename(tmp_path / "moved")
     assert "Tuesdays" not in told(worker, moved)
     assert f"zcode-memory link {moved}/.claude/memory" in cli("link", cwd=moved).stdout
     cli("link", ".claude/memory", cwd=moved)
+    assert len(worker("listLinks")["links"]) == 2
+    cli("unlink", "-w", shop)
     assert [link["workspace"] for link in worker("listLinks")["links"]] == [str(moved)]
 
 

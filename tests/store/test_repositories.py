@@ -1,5 +1,5 @@
 import re
-import time
+import shutil
 
 import pytest
 
@@ -137,7 +137,7 @@ def test_what_zcode_saves_in_a_subfolder_after_an_attach_is_seen(start, worker, 
     shop = git_repository(tmp_path / "shop")
     key = save(start("--no-share-subfolders"), shop / "api", "day")
     worker("attachProject", key=key, workspace=str(shop))
-    put(folder_of(root, key), {"later.md": memory("From ZCode")}, mtime=time.time() + 1)
+    put(folder_of(root, key), {"later.md": memory("From ZCode")})
     assert worker("readFile", workspace=str(shop / "api"), name="later.md")["key"] == key
     worker("attachProject", key=key, workspace=str(shop))
     assert {file.get("key") for file in worker("listFiles", workspace=str(shop / "api"))["files"]} == {None}
@@ -154,4 +154,15 @@ def test_attached_notes_stay_unread_once_the_repository_is_linked(start, worker,
     worker("attachProject", key=save(start("--no-share-subfolders"), shop / "api", "day"), workspace=str(shop))
     worker("deleteMemory", workspace=str(shop), name="day", purge=True)
     worker("linkProject", workspace=str(shop), folder=str(put(tmp_path / "team", {})))
+    assert seen_from(worker, shop / "api") == set()
+
+
+def test_attached_notes_stay_unread_in_a_copy_and_after_an_upgrade(start, worker, home, tmp_path):
+    shop = git_repository(tmp_path / "shop")
+    worker("attachProject", key=save(start("--no-share-subfolders"), shop / "api", "day"), workspace=str(shop))
+    worker("deleteMemory", workspace=str(shop), name="day")
+    copy = shutil.copytree(home, tmp_path / "copy", copy_function=shutil.copy)
+    assert seen_from(start(home=copy), shop / "api") == set()
+    record = home / "dsh-zcode-memory/workspaces.json"
+    record.write_text(record.read_text().replace("attachedVersion", "unknownThen"))
     assert seen_from(worker, shop / "api") == set()

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from tests.support.secrets import SECRETS
 from tests.support.stores import KEY, folder_of, put, tree
 from zcode_memory.job import Job
 from zcode_memory.search.folded_cache import folded_texts
@@ -125,5 +126,13 @@ def test_erasing_reaches_text_that_only_the_cache_still_holds(cli, home, tmp_pat
         cli("delete", "a", "--purge", "-y", "-k", KEY, "--root", tmp_path / "root", code=1)
     else:
         put(notes, {"a.md": "Public"})
-        cli("remove-secrets", "a", "-k", KEY, "--root", tmp_path / "root", code=1)
+        cli("remove-secrets", "a", "-y", "-k", KEY, "--root", tmp_path / "root", code=1)
     assert b"confidential" not in b"".join(filter(None, tree(home).values()))
+
+
+def test_removing_secrets_under_another_spelling_asks_first(cli, root):
+    notes = put(folder_of(root), {"deploy-key.md": SECRETS["GitHub token"]})
+    before = tree(notes)
+    assert "for good?" in cli("remove-secrets", "Deploy Key", "-k", KEY, code=1).stderr
+    assert tree(notes) == before
+    assert "Removed: 1" in cli("remove-secrets", "Deploy Key", "-k", KEY, "-y").stdout

@@ -140,3 +140,11 @@ def test_a_rename_whose_old_name_was_purged_is_not_undone(worker, folder):
     worker("deleteMemory", key=KEY, name="plan", purge=True)
     assert worker.error("undoChanges", changeIds=[change])["code"] == "change/not-found"
     assert (folder / "roadmap.md").exists()
+
+
+def test_a_purge_spares_a_deleted_memory_whose_name_an_undone_rename_had(worker, folder):
+    put(folder, {"plan.md": memory("The old plan"), "tmp.md": memory("Scratch")})
+    revision = worker("deleteMemory", key=KEY, name="plan")["revision"]
+    worker("undoChanges", changeIds=[worker("renameMemory", key=KEY, name="tmp", newName="plan")["changeId"]])
+    worker("deleteMemory", key=KEY, name="tmp", purge=True)
+    assert [row["revision"] for row in worker("history", key=KEY)["revisions"]] == [revision]

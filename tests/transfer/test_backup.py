@@ -1,5 +1,6 @@
 """History and undo in a copied home, and after a Share."""
 
+import json
 import shutil
 
 import pytest
@@ -8,6 +9,8 @@ from tests.support.secrets import made_up
 from tests.support.stores import KEY, WORKSPACE, folder_of, put, tree
 from zcode_memory.store.settings import Settings
 from zcode_memory.store.summaries import Summaries
+
+BOTH = [{"key": KEY, "name": "a.md", "choice": "both"}]
 
 
 def write(worker, *texts, name="a.md"):
@@ -94,14 +97,29 @@ def test_a_chosen_root_inside_the_home_is_the_copys_own(worker, start, home, tmp
     assert history(in_copy) == ["one"]
 
 
-def test_history_follows_a_root_that_is_imported_and_then_moved(worker, start, root, folder, tmp_path):
+def test_history_and_deletions_follow_a_root_that_was_copied(worker, root, folder, tmp_path):
+    request = {"sourceDir": str(put(tmp_path / "old", {"b.md": "b"})), "workspace": WORKSPACE}
+    worker("importProject", **request)
+    worker("deleteMemory", key=KEY, name="b", purge=True)
     write(worker, "one", "two")
-    worker("setRoot", memoryRoot=str(tmp_path / "sync"))
-    assert history(worker) == []
-    worker("importZcodeExecute", sourceRoot=str(root))
+    worker("setRoot", memoryRoot=str(shutil.copytree(root, tmp_path / "sync")))
     assert history(worker) == ["one"]
-    worker.close()
-    (tmp_path / "sync").rename(tmp_path / "moved")
-    worker = start()
-    worker("setRoot", memoryRoot=str(tmp_path / "moved"))
-    assert history(worker) == ["one"]
+    worker("importProject", **request)
+    assert "b.md" not in worker.names("listFiles", key=KEY)
+
+
+def test_a_purge_leaves_an_unrelated_root_with_the_same_names_alone(worker, root, folder, tmp_path):
+    write(worker, "one", "two")
+    log = worker("log", key=KEY)
+    other = put(folder_of(tmp_path / "other"), {"a.md": "Another note"}).parents[2]
+    worker("setRoot", memoryRoot=str(other))
+    worker("undoImport", importId=worker("importZcodeExecute", sourceRoot=str(root), resolutions=BOTH)["importId"])
+    worker("deleteMemory", key=KEY, name="a", purge=True)
+    worker("setRoot", memoryRoot="")
+    assert (history(worker), worker("log", key=KEY)) == (["one"], log)
+
+
+def test_a_root_that_an_earlier_release_saved_inside_the_home_is_the_copys_own(start, home, tmp_path):
+    put(home, {"dsh-zcode-memory.json": json.dumps({"memoryRoot": str(put(home / "notes", {}))})})
+    start()("status")
+    assert start(home=shutil.copytree(home, tmp_path / "copy"))("status")["memoryRoot"] == str(tmp_path / "copy/notes")

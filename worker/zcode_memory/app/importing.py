@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from zcode_memory.app.applying import Importer, Outcome
-from zcode_memory.app.carrying import carry_records
 from zcode_memory.app.placing import ClaudeRequest, Placing
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.writing import Writing
 from zcode_memory.enums import ChangeKind, Difference, ErrorCode
-from zcode_memory.errors import CodedError, describe
+from zcode_memory.errors import CodedError
 from zcode_memory.format.diff import unified_diff
 from zcode_memory.format.names import INDEX, is_markdown
 from zcode_memory.format.text import decode
@@ -20,6 +19,7 @@ from zcode_memory.store import files, layout, locks
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.journal import Journal, JournalHeader
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.remotes import Remotes
 from zcode_memory.store.settings import Settings, typed_path
 from zcode_memory.store.workspaces import Workspaces
 from zcode_memory.transfer.claude import refuse_as_store
@@ -130,11 +130,8 @@ class Importing:
             outcome = Importer(self.writing, journal, self.job).run(resolve(plan, choices))
             if not outcome.stopped:
                 journal.finish()
-            try:
-                if journal.id and layout.is_store(source.root):
-                    carry_records(self.settings, source.root, root, self.job)
-            except (CodedError, OSError) as error:
-                outcome.errors.append(f"Its history stayed behind: {describe(error)}")
+            if journal.id:
+                Remotes(root).inherit(Remotes(source.root))
             return Imported(plan, outcome)
 
     def _note_what_a_killed_run_brought(self, plan: Plan) -> None:

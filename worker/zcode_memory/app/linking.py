@@ -42,8 +42,6 @@ class Linking:
         with locks.write_lock(self.catalog.root, self.job):
             # By this folder, an undo tells the root from a drive that is away.
             os.makedirs(layout.projects_dir(self.catalog.root), exist_ok=True)
-            for earlier in [each for each in self.links.by_key.values() if _was_moved_to(each, link)]:
-                self.links.put(earlier.workspace, None)
             self.links.put(workspace, link)
         scope.note_folders(self.locating.workspaces)
         return link
@@ -153,14 +151,6 @@ def _other_file(folder: str) -> str | None:
     with os.scandir(folder) as children:
         names = sorted(child.name for child in children if child.is_file())
     return next((name for name in names if not (is_markdown(name) or name.startswith("."))), None)
-
-
-def _was_moved_to(earlier: Link, link: Link) -> bool:
-    """A checkout that was linked to a folder of its own, and is now linked to the same one under another path."""
-    inner = [
-        each.folder.removeprefix(os.path.join(each.workspace, "")) if each.folder else None for each in (earlier, link)
-    ]
-    return inner[0] == inner[1] != link.folder and not os.path.lexists(earlier.workspace)
 
 
 def _invalid(message: str) -> CodedError:

@@ -68,8 +68,8 @@ class Locating:
         """Its notes are under one of those keys by now, and would be stale twins, unless ZCode still saves there."""
         if record is None or record.attached_to not in keys or place.label == Label.SYMLINK:
             return False
-        listing = self.catalog().find(place.key)
-        return listing is None or listing.newest_ms <= record.attached_ms
+        listing = self.catalog().find(place.key) if record.attached_version else None
+        return listing is None or listing.version == record.attached_version
 
 
 def _place(folder: str, label: Label) -> Place:

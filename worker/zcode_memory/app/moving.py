@@ -71,11 +71,11 @@ class Moving:
         journal = Journal(
             self.settings, JournalHeader(move.source.root, self.catalog.root, move.kind, attached=old_key)
         )
-        newest_ms = self.catalog.require(old_key).newest_ms
+        version = self.catalog.require(old_key).version
         imported = self._run(move, journal, plan_id, choices)
         if not imported.outcome.errors:
             journal.finish()
-            self.workspaces.attach(old_key, key, newest_ms)
+            self.workspaces.attach(old_key, key, version)
         return key, imported
 
     def plan_share(self, picked: str | None) -> Plan:

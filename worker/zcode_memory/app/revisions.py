@@ -78,18 +78,20 @@ class Revisions:
         return []
 
     def purge(self, ref: MemoryRef) -> None:
-        for earlier, until_ms in self.activity.earlier_names(ref).items():
-            # Another memory may have taken that name since.
-            is_taken = any(each.at_ms > until_ms for each in self.history.revisions(*earlier))
+        for earlier, span in self.activity.earlier_names(ref).items():
+            # Another memory may have had that name at another time.
+            is_taken = any(
+                not span.since_ms <= each.at_ms <= span.until_ms for each in self.history.revisions(*earlier)
+            )
             if is_taken or self.catalog.has(earlier):
-                self.history.purge(earlier, until_ms)
+                self.history.purge(earlier, *span)
             else:
                 self._purge(earlier)
         self._purge(ref)
 
     def purge_traces(self, ref: MemoryRef) -> None:
         """What even a file that we never wrote leaves behind."""
-        self.activity.purge(ref)
+        self.activity.purge(ref, self.history.root_ids())
         caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
 
     def _purge(self, ref: MemoryRef) -> None:

@@ -83,11 +83,12 @@ class Vetting:
 
     def _rejections(self, scope: Scope) -> list[Event]:
         """Newest first."""
-        keys, found, back = [place.key for place in scope.places], list[Event](), set[MemoryRef]()
+        keys, found, back = [place.key for place in scope.with_global().places], list[Event](), set[MemoryRef]()
         events = self.activity.events(key=keys, kind=WRITES)
-        # A rename or a merge removes a file and keeps its facts.
+        # A rename, a promotion or a merge removes a file and keeps its facts.
         removing = {event.change for event in events if event.kind == EventKind.FORGOTTEN}
         moves = removing & {event.change for event in events if event.kind != EventKind.FORGOTTEN}
+        moves |= {event.change for event in events if event.via == Via.TIDY}
         undone = {event.ref for event in events if event.undone and event.change not in moves}
         for event in events:
             is_removal = event.kind == EventKind.FORGOTTEN and event.change not in moves

@@ -66,13 +66,15 @@ def remove_secrets(name: str, yes: bool) -> None:
     found = next((f for f in findings if f["kind"] == FindingKind.SECRET and f["name"] == file_name(name)), None)
     if found is None:
         file = session.call(params.ReadFileParams(**session.project, name=file_name(name)))
-        session.call(params.RemoveSecretsParams(key=file["key"], name=file["name"], expected_version=file["version"]))
-        raise click.ClickException(f"The doctor finds no secret in {file['name']}. Its cached copies were removed.")
-    confirm(f"{found['message']} Remove it for good?", yes)
-    given = params.RemoveSecretsParams(key=found["key"], name=found["name"], expected_version=found.get("version"))
-    session.show(
-        session.call(given), lambda value: say(f"Removed: {value['removed']}. Replace each with its issuer too.")
-    )
+        given = params.RemoveSecretsParams(key=file["key"], name=file["name"], expected_version=file["version"])
+        question = f"The doctor finds no secret under that name. Clear {file['name']} and its cached copies of any"
+    else:
+        given = params.RemoveSecretsParams(key=found["key"], name=found["name"], expected_version=found.get("version"))
+        question = f"{found['message']} Remove it"
+    confirm(f"{question} for good?", yes)
+    if not (value := session.call(given))["removed"]:
+        raise click.ClickException(f"There is no secret in {given.name}. Its cached copies were removed.")
+    session.show(value, lambda _: say(f"Removed: {value['removed']}. Replace each with its issuer too."))
 
 
 @commands.command("settle")

@@ -49,8 +49,7 @@ def _key(stamp: Stamp) -> str:
 
 def _open(settings: Settings, listing: Listing) -> BinaryIO:
     path = caches.folded_file(settings, listing.folder)
-    if not path.exists():
-        caches.prepare(settings, listing.folder, path)
+    caches.prepare(settings, listing.folder, path)
     return open(path, "r+b", buffering=0, opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o600))
 
 

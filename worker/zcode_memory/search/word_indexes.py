@@ -69,8 +69,7 @@ class WordIndexes:
     def _on_disk(self, listing: Listing, stack: contextlib.ExitStack, job: Job) -> Opened:
         """Open for one call only, so that a purge or a rebuild by any process can remove the file."""
         files = self._state(listing).files
-        if not files.words.exists():
-            caches.prepare(self._settings, listing.folder, files.words)
+        caches.prepare(self._settings, listing.folder, files.words)
         db = stack.enter_context(contextlib.closing(caches.connect(files.words, SCHEMA)))
         return self._synced(listing, db, files, job)
 

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -9,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zcode_memory.enums import EventKind, Via
-from zcode_memory.store import cursors
 from zcode_memory.store.layout import GLOBAL, MemoryRef
 from zcode_memory.store.records import Records
 from zcode_memory.store.root_ids import root_id
@@ -33,6 +33,11 @@ PRAGMA user_version = 1;
 class Use(NamedTuple):
     recalls: int
     last_ms: int
+
+
+class Span(NamedTuple):
+    since_ms: int
+    until_ms: int
 
 
 class Event(NamedTuple):
@@ -90,29 +95,31 @@ class Activity:
         rows = self._records.read(lambda db: db.execute(query, (key,)).fetchall())
         return {name: Use(count, last_ms) for name, count, last_ms in rows}
 
-    def earlier_names(self, ref: MemoryRef) -> dict[MemoryRef, int]:
-        """What it was called before each rename or promotion, or the undoing of one, and until when."""
-        found, pending = dict[MemoryRef, int](), [(ref, float("inf"))]
+    def earlier_names(self, ref: MemoryRef) -> dict[MemoryRef, Span]:
+        """What it was called before each rename or promotion, or the undoing of one, and when."""
+        found, pending = dict[MemoryRef, Span](), [(ref, Span(0, sys.maxsize))]
         while pending:
-            later, until_ms = pending.pop()
-            own = [e for e in self.events(key=[later.key], name=[later.name], kind=WRITES) if e.at_ms <= until_ms]
-            for event in (*self._moved_here(own), *self._moved_back(own)):
-                if event.ref != ref and event.ref not in found:
-                    found[event.ref] = event.at_ms
-                    pending.append((event.ref, event.at_ms))
+            later, (since_ms, until_ms) = pending.pop()
+            writes = self.events(key=[later.key], name=[later.name], kind=WRITES)
+            own = [event for event in writes if since_ms <= event.at_ms <= until_ms]
+            for name, span in (*self._moved_here(own), *self._moved_back(own)):
+                if name != ref and name not in found:
+                    found[name] = span
+                    pending.append((name, span))
         return found
 
-    def _moved_here(self, own: list[Event]) -> list[Event]:
-        """The events in which the other names ended."""
+    def _moved_here(self, own: list[Event]) -> list[tuple[MemoryRef, Span]]:
         arrivals = [e for e in own if e.kind == EventKind.SAVED or (e.kind == EventKind.CHANGED and e.key == GLOBAL)]
-        return self.events(change=[str(e.change) for e in arrivals if e.via != Via.UNDO], kind=[EventKind.FORGOTTEN])
+        moves = [str(event.change) for event in arrivals if event.via != Via.UNDO]
+        return [(event.ref, Span(0, event.at_ms)) for event in self.events(change=moves, kind=[EventKind.FORGOTTEN])]
 
-    def _moved_back(self, own: list[Event]) -> list[Event]:
+    def _moved_back(self, own: list[Event]) -> list[tuple[MemoryRef, Span]]:
         """One undo may take back unrelated changes too, so the name is found by the move that it undid."""
         moves = [str(e.change) for e in own if e.kind == EventKind.FORGOTTEN and e.undone]
         undos = [str(e.change) for e in own if e.kind == EventKind.SAVED and e.via == Via.UNDO]
-        names = {event.ref for event in self.events(change=moves, kind=[EventKind.SAVED])}
-        return [event for event in self.events(change=undos, kind=[EventKind.FORGOTTEN]) if event.ref in names]
+        since = {event.ref: event.at_ms for event in self.events(change=moves, kind=[EventKind.SAVED])}
+        ends = self.events(change=undos, kind=[EventKind.FORGOTTEN])
+        return [(event.ref, Span(since[event.ref], event.at_ms)) for event in ends if event.ref in since]
 
     def mark_undone(self, event: Event) -> None:
         query = "UPDATE events SET undone = 1 WHERE change = ? AND key = ? AND name = ?"
@@ -137,8 +144,8 @@ class Activity:
         if theirs or uses:
             self._records.write(insert)
 
-    def purge(self, ref: MemoryRef) -> None:
-        """From the log of every root, since a Share leaves copies."""
+    def purge(self, ref: MemoryRef, root_ids: list[str]) -> None:
+        """From the logs of those roots, since a Share leaves copies."""
 
         def delete(db: sqlite3.Connection) -> None:
             # What is left of a rename or a merge would be undone as if it had been a plain save.
@@ -147,16 +154,15 @@ class Activity:
             for table in ("events", "uses"):
                 db.execute(f"DELETE FROM {table} WHERE key = ? AND name = ?", ref)
 
-        for path in set(self._folder.glob("*.db")) - {self._folder / cursors.FILE}:
+        for path in filter(Path.exists, map(self._file, root_ids)):
             Records(self._settings, path, _SCHEMA).write(delete)
 
-    @property
-    def _folder(self) -> Path:
-        return self._settings.state_dir / "activity"
+    def _file(self, name: str) -> Path:
+        return self._settings.state_dir / "activity" / f"{name}.db"
 
     @cached_property
     def _records(self) -> Records:
-        return Records(self._settings, self._folder / f"{root_id(self._settings, self._root)}.db", _SCHEMA)
+        return Records(self._settings, self._file(root_id(self._settings, self._root)), _SCHEMA)
 
 
 def _insert(db: sqlite3.Connection, events: Sequence[Event]) -> None:

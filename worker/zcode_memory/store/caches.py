@@ -32,9 +32,12 @@ def folded_file(settings: Settings, folder: str) -> Path:
 
 
 def prepare(settings: Settings, folder: str, file: Path) -> None:
-    """Before a project's cache is first written. Its folder is noted, for `prune`."""
-    settings.make_state_dir("cache", file.parent.name)
-    (settings.make_state_dir("cache", "folders") / _project(folder)).write_bytes(os.fsencode(folder))
+    """Before a project's cache is opened. Its folder is noted, for `prune`."""
+    note = file.parents[1] / "folders" / file.name.partition(".")[0]
+    if not (file.exists() and note.exists()):
+        settings.make_state_dir("cache", file.parent.name)
+        settings.make_state_dir("cache", note.parent.name)
+        note.write_bytes(os.fsencode(folder))
 
 
 def prune(settings: Settings, below: str = "") -> None:

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from zcode_memory.store.records import Records
 from zcode_memory.store.settings import Settings
 
-FILE = "learning.db"
-
 _CONVERSATIONS = 5000
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS cursors (id INTEGER PRIMARY KEY, conversation TEXT UNIQUE, cursor TEXT);
@@ -27,7 +25,7 @@ class Cursor(NamedTuple):
 
 class Cursors:
     def __init__(self, settings: Settings) -> None:
-        self._records = Records(settings, settings.state_dir / "activity" / FILE, _SCHEMA)
+        self._records = Records(settings, settings.state_dir / "activity" / "learning.db", _SCHEMA)
 
     def get(self, conversation: str) -> Cursor | None:
         query = "SELECT cursor FROM cursors WHERE conversation = ?"

@@ -118,16 +118,16 @@ class History:
                 query = "UPDATE revisions SET content = ?, size = ? WHERE revision = ?"
                 db.execute(query, (content, len(content), revision))
 
-    def purge(self, ref: MemoryRef, until_ms: float = math.inf) -> None:
+    def purge(self, ref: MemoryRef, since_ms: float = 0, until_ms: float = math.inf) -> None:
         for file in reversed(self._with_relatives):
             with file.transaction(writes=True) as db:
-                self._erase(db, "key = ? AND name = ? AND at_ms <= ?", (*ref, until_ms))
+                self._erase(db, "key = ? AND name = ? AND at_ms BETWEEN ? AND ?", (*ref, since_ms, until_ms))
 
     def inherit(self, other: "History") -> None:
         """Take copies of the revisions that only `other` has. From now on, what one erases goes from both."""
+        other.file.note_shared_with(self.file)
         if not other.file.exists:
             return
-        other.file.note_shared_with(self.file)
         with other.file.transaction() as theirs, self.file.transaction(create=True) as db:
             ours = {revision for (revision,) in db.execute("SELECT revision FROM revisions")}
             offered = theirs.execute("SELECT revision FROM revisions ORDER BY id").fetchall()
@@ -140,6 +140,15 @@ class History:
             if new and ours:  # The ids tell which is newest.
                 ids = [row_id for (row_id,) in db.execute("SELECT id FROM revisions ORDER BY at_ms, id")]
                 db.executemany("UPDATE revisions SET id = ? WHERE id = ?", enumerate(ids, max(ids) + 1))
+
+    def inherit_known(self, other: "History") -> None:
+        """For the same root under another path: what was deleted there or kept out stays so."""
+        with other.file.transaction() as theirs, self.file.transaction(create=True) as db:
+            db.executemany("INSERT OR IGNORE INTO known VALUES (?, ?, ?, ?)", theirs.execute("SELECT * FROM known"))
+
+    def root_ids(self) -> list[str]:
+        """Its root's, and those of the roots that it has shared with."""
+        return [file.path.stem for file in self._with_relatives]
 
     @cached_property
     def _with_relatives(self) -> list[HistoryFile]:
@@ -158,10 +167,6 @@ class History:
             for key, name, version in db.execute(query):
                 known.edited.setdefault(MemoryRef(key, name), set()).add(version)
         return known
-
-    def keys(self) -> list[str]:
-        with self.file.transaction() as db:
-            return [key for (key,) in db.execute("SELECT DISTINCT key FROM revisions")]
 
     def brought_by(self, import_ids: Collection[str]) -> Versions:
         brought: Versions = {}

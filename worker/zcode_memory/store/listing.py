@@ -13,6 +13,7 @@ from zcode_memory.errors import describe
 from zcode_memory.format import frontmatter
 from zcode_memory.format.names import is_markdown, is_name, is_segment
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.format.versions import version_of
 from zcode_memory.store import files
 from zcode_memory.store.layout import MAX_DEPTH, MemoryRef
 
@@ -196,6 +197,12 @@ class Listing:
 
     def file(self, name: str) -> ListedFile | None:
         return self._by_name.get(name)
+
+    @cached_property
+    def version(self) -> str:
+        """By the names and bytes of its files, so that a copy has the same."""
+        parts = sorted(file.name + version_of(file.read() or b"") for file in self.files)
+        return version_of("\0".join(parts).encode())
 
     @cached_property
     def _by_name(self) -> dict[str, ListedFile]:

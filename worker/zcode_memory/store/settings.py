@@ -93,6 +93,9 @@ class Settings:
             if not marker.exists():
                 self.make_state_dir(marker.parent.name)
                 marker.touch()
+        is_inside = root.source == RootSource.SETTINGS and Path(root.path).is_relative_to(self.home)
+        if is_inside and "home" not in self.saved():  # Earlier releases did not note it.
+            self.save("home", str(self.home))
 
     def saved_root(self) -> str:
         """A root inside the home moves with it, so that a copy of the home does not work on the original's."""

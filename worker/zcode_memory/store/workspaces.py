@@ -7,12 +7,14 @@ from typing import NamedTuple
 from zcode_memory.format.text import well_formed
 from zcode_memory.store.settings import Settings, read_json, write_json
 
+_FIELDS = ("workspace", "attachedTo", "attachedVersion")
+
 
 class Record(NamedTuple):
     workspace: str | None = None
     attached_to: str | None = None
-    attached_ms: int = 0
-    """When the newest file that was attached had been written."""
+    attached_version: str | None = None
+    """Of all its files, when they were attached. Earlier releases did not note it."""
 
 
 class Workspaces:
@@ -23,18 +25,18 @@ class Workspaces:
         self._file = settings.state_dir / "workspaces.json"
 
     def known(self) -> dict[str, Record]:
-        return {key: _record(row) for key, row in self._stored().items()}
+        return {key: Record(*map(row.get, _FIELDS)) for key, row in self._stored().items()}
 
     def seen(self, key: str, workspace: str) -> None:
         # A path that is not UTF-8 cannot be stored as JSON, and a stand-in would look like a lost folder.
         if well_formed(workspace) == workspace:
-            self._update(key, workspace=os.path.normpath(workspace), attachedTo=None, attachedMs=None)
+            self._update(key, workspace=os.path.normpath(workspace), attachedTo=None, attachedVersion=None)
 
-    def attach(self, key: str, to_key: str, newest_ms: int) -> None:
-        self._update(key, attachedTo=to_key, attachedMs=str(newest_ms))
+    def attach(self, key: str, to_key: str, version: str) -> None:
+        self._update(key, attachedTo=to_key, attachedVersion=version)
 
     def detach(self, key: str) -> None:
-        self._update(key, attachedTo=None, attachedMs=None)
+        self._update(key, attachedTo=None, attachedVersion=None)
 
     def _stored(self) -> dict[str, dict[str, str]]:
         try:
@@ -50,11 +52,6 @@ class Workspaces:
             with contextlib.suppress(OSError):
                 self._settings.make_state_dir()
                 write_json(self._file, {**stored, key: row})
-
-
-def _record(row: dict[str, str]) -> Record:
-    attached_ms = row.get("attachedMs", "")
-    return Record(row.get("workspace"), row.get("attachedTo"), int(attached_ms) if attached_ms.isdecimal() else 0)
 
 
 def _texts_of(row: dict[str, object]) -> dict[str, str]:

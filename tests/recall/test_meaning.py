@@ -104,3 +104,9 @@ def test_with_a_damaged_model_recall_goes_by_words(worker, home):
 
 def test_the_command_waits_for_the_model(cli):
     assert cli("recall", "--auto", "-k", KEY, CHINESE).stdout.startswith("day.md\t")
+
+
+def test_waiting_for_a_model_that_is_slow_to_load_does_not_end_it(start):
+    """Polled this often, it is as slow as on a busy Windows machine."""
+    worker = start(command=command_after("from zcode_memory.meaning import client; client._POLL_SECONDS = 0.0001"))
+    assert recall(worker, CHINESE, wait=True) == (["day.md"], True)

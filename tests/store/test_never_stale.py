@@ -112,7 +112,8 @@ def test_files_that_vanish_mid_listing_do_not_hide_the_rest(worker, folder):
 
     def churn():
         while not done.is_set():
-            with contextlib.suppress(PermissionError):  # Windows does not remove a file that is being read.
+            # Windows does not remove a file that is being read, and removes such a folder late.
+            with contextlib.suppress(PermissionError, FileNotFoundError):
                 shutil.rmtree(put(folder / "sub", {f"{n}.md": "x" for n in range(20)}))
 
     thread = threading.Thread(target=churn)

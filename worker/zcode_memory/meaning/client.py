@@ -94,8 +94,9 @@ class Embedder:
 
     def _wait_until_embedded(self, request: Request, job: Job) -> None:
         give_up = time.monotonic() + _STALLED_SECONDS
-        while self._running() and time.monotonic() < give_up:
-            reply = self._ask(request, _STALLED_SECONDS)
+        while (process := self._running()) and time.monotonic() < give_up:
+            # Requests would pile up while it loads, and it would be taken for hung.
+            reply = self._ask(request, _STALLED_SECONDS) if process.loaded else None
             if reply and reply.complete:
                 return
             if reply and reply.embedding:

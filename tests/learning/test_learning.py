@@ -258,15 +258,15 @@ def test_replies_as_models_shape_them(reply, names):
     assert (proposals and [proposal.name for proposal in proposals]) == names
 
 
-def test_the_model_is_told_the_closest_of_what_was_deleted_but_no_secret_and_nothing_purged(chat, worker, folder):
+def test_the_model_is_told_the_related_ones_of_what_was_deleted_but_no_secret_and_nothing_purged(chat, worker, folder):
     notes = {"day": "Releases ship on Tuesdays"} | {f"n{n}": f"Unrelated {n}" for n in range(10)}
-    notes |= {"key": SECRETS["GitHub token"], "erased": "Releases are confidential"}
+    notes |= {"key": f"Releases use {SECRETS['GitHub token']}", "erased": "Releases are confidential"}
     put(folder, {f"{name}.md": memory(json.dumps(text)) for name, text in notes.items()})
     for name in notes:
         worker("deleteMemory", key=KEY, name=name, purge=name == "erased")
     prompt = chat.says(WORDS)
     assert all(line in prompt for line in ("- day.md: Releases ship on Tuesdays", "- key.md: "))
-    assert VALUES["GitHub token"] not in prompt and "confidential" not in prompt
+    assert not any(text in prompt for text in (VALUES["GitHub token"], "confidential", "Unrelated"))
 
 
 def test_what_was_promoted_or_merged_away_was_not_taken_back(chat, worker, folder):

@@ -55,7 +55,7 @@ class Learning:
         found = self.recall.ranked(scope.with_global(), Question(words, _RELATED)).memories
         related = [memory for memory in found if not memory.document.in_index]
         # Only a model can tell the same fact in other words.
-        rejected = [(name, _masked(about)) for name, (about, _) in self.vetting.rejected(scope, like=words)]
+        rejected = [(name, _masked(about)) for name, (about, _), _ in self.vetting.rejections.to_tell(scope, words)]
         prompt, whole = lesson.prompt_for(excerpt, related, rejected, date.today())
         shown = {memory.file.ref: memory.version for memory in whole}
         asked = Asked(os.urandom(8).hex(), turn.conversation, scope.saves_to.key, prompt, excerpt.messages, shown)

@@ -9,8 +9,9 @@ from heapq import nlargest
 from zcode_memory.app.recall import Recall
 from zcode_memory.app.scope import Scope
 from zcode_memory.errors import CodedError
-from zcode_memory.format import frontmatter, memory_file
+from zcode_memory.format import memory_file
 from zcode_memory.format.names import is_memory
+from zcode_memory.search.claims import Statement
 from zcode_memory.search.likeness import ALIKE, Gist, gist_of, likeness
 from zcode_memory.search.recalled import Recalled
 from zcode_memory.search.terms import UNSPACED, pairs
@@ -61,8 +62,7 @@ class Twins:
 
 
 def gist_of_note(text: str) -> Gist:
-    header = frontmatter.parse(text)
-    return gist_of(header.description or "", text[header.end :])
+    return gist_of(*Statement.of_note(text))
 
 
 def _likeliest(files: list[ListedFile], description: str, body: str) -> list[ListedFile]:

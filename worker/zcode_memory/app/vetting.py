@@ -7,23 +7,20 @@ from zcode_memory.agent import lesson
 from zcode_memory.agent.lesson import Proposal, Said
 from zcode_memory.app.editing import Draft, Editing
 from zcode_memory.app.naming import spelt_like
+from zcode_memory.app.rejections import Rejected, Rejections
 from zcode_memory.app.scope import Scope
 from zcode_memory.app.twins import Twins
-from zcode_memory.enums import ErrorCode, EventKind, Refusal, Via
+from zcode_memory.enums import ErrorCode, Refusal
 from zcode_memory.errors import CodedError
-from zcode_memory.format import frontmatter, memory_file
+from zcode_memory.format import memory_file
 from zcode_memory.format.names import agent_may_write, is_index
 from zcode_memory.format.secrets import MASK, find_secrets
-from zcode_memory.format.text import decode
 from zcode_memory.search.claims import Statement, corrects, has_another_subject
-from zcode_memory.search.likeness import gist_of, resembles, spelling
+from zcode_memory.search.likeness import resembles, spelling
 from zcode_memory.search.recalled import Recalled
-from zcode_memory.store.activity import WRITES, Activity, Event
-from zcode_memory.store.history import History
 from zcode_memory.store.layout import MemoryRef
 
 _MOST_APPLIED, _MOST_READ = 3, 10
-_MOST_REJECTED = 100
 _MAX_DESCRIPTION, _MAX_BODY, _MAX_KEYWORDS = 500, 8000, 12
 _REFUSALS = {
     ErrorCode.FILE_CHANGED: Refusal.VERSION,
@@ -42,20 +39,14 @@ class Asked(NamedTuple):
     """The versions of the memories that the model saw whole."""
 
 
-class Rejected(NamedTuple):
-    name: str
-    statement: Statement
-
-
 @dataclass(frozen=True, slots=True)
 class Vetting:
     editing: Editing
     twins: Twins
-    activity: Activity
-    history: History
+    rejections: Rejections
 
     def apply(self, scope: Scope, asked: Asked, proposals: list[Proposal | None]) -> list[tuple[str, Refusal]]:
-        refused, applied, rejected = [], 0, self.rejected(scope) if any(proposals) else []
+        refused, applied, rejected = [], 0, self.rejections.of(scope) if any(proposals) else []
         for proposal in proposals[:_MOST_READ]:
             reason: Refusal | None = Refusal.INVALID if applied < _MOST_APPLIED else Refusal.TOO_MANY
             try:
@@ -70,34 +61,6 @@ class Vetting:
                 applied += 1
                 self.editing.catalog.refresh()
         return refused
-
-    def rejected(self, scope: Scope, like: str = "") -> list[Rejected]:
-        """What the user undid or deleted, and has not brought back. Those that share most with `like` come first."""
-        texts = [
-            Rejected(event.name, _statement(decode(earlier.content).text))
-            for event in self._rejections(scope)[:_MOST_REJECTED]
-            if (earlier := self.history.get(event.key, str(event.revision)))
-        ]
-        wanted = gist_of("", like).whole
-        return sorted(texts, key=lambda each: -len(wanted & gist_of(each.statement.description, "").whole))
-
-    def _rejections(self, scope: Scope) -> list[Event]:
-        """Newest first."""
-        keys, found, back = [place.key for place in scope.with_global().places], list[Event](), set[MemoryRef]()
-        events = self.activity.events(key=keys, kind=WRITES)
-        # A rename, a promotion or a merge removes a file and keeps its facts.
-        removing = {event.change for event in events if event.kind == EventKind.FORGOTTEN}
-        moves = removing & {event.change for event in events if event.kind != EventKind.FORGOTTEN}
-        moves |= {event.change for event in events if event.via == Via.TIDY}
-        undone = {event.ref for event in events if event.undone and event.change not in moves}
-        for event in events:
-            is_removal = event.kind == EventKind.FORGOTTEN and event.change not in moves
-            is_rejection = event.ref in undone if event.via == Via.UNDO else is_removal
-            if event.kind == EventKind.SAVED:
-                back.add(event.ref)
-            elif event.revision and is_rejection and event.ref not in back:
-                found.append(event)
-        return found
 
     def _save(self, scope: Scope, asked: Asked, proposal: Proposal, rejected: list[Rejected]) -> Refusal | None:
         name, body = scope.with_suffix(proposal.name.strip()), memory_file.body_of(proposal.body)
@@ -128,17 +91,12 @@ class Vetting:
 
 def _is_repeat(ref: MemoryRef, new: Statement, quote: str, rejected: Rejected) -> bool:
     """Undoing "Tuesdays" must not keep out a later "Wednesdays"."""
-    name, old = rejected
+    name, old, _ = rejected
     is_alike = spelling(name) == spelling(ref.name) or resembles(new.text, old.text)
     return is_alike and not corrects(new, quote, old)
 
 
 def _is_twin(new: Statement, quote: str, note: Recalled, asked: Asked) -> bool:
     """Where the model could not have updated the note, a correction is better beside it than lost."""
-    old = _statement(note.text)
+    old = Statement.of_note(note.text)
     return not (has_another_subject(new, old) or (note.file.ref not in asked.shown and corrects(new, quote, old)))
-
-
-def _statement(text: str) -> Statement:
-    header = frontmatter.parse(text)
-    return Statement(header.description or "", text[header.end :])

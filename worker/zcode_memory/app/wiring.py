@@ -273,11 +273,12 @@ class UseCases:
 
     def learning(self) -> Learning:
         from zcode_memory.app.learning import Learning
+        from zcode_memory.app.rejections import Rejections
         from zcode_memory.app.vetting import Vetting
         from zcode_memory.store.cursors import Cursors
 
         activity, editing = self.trail.activity, self.editing(Actor.AGENT)
-        vetting = Vetting(editing, self.twins(), activity, editing.writing.history)
+        vetting = Vetting(editing, self.twins(), Rejections(activity, editing.writing.history))
         return Learning(Cursors(self._app.settings), activity, self.recall(), vetting, self._app.side_calls)
 
     def revisions(self) -> Revisions:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from zcode_memory.format import frontmatter
 from zcode_memory.format.text import normalized
 from zcode_memory.search import terms
 
@@ -20,6 +21,11 @@ _NEGATED = "!"
 class Statement(NamedTuple):
     description: str
     body: str
+
+    @classmethod
+    def of_note(cls, text: str) -> "Statement":
+        header = frontmatter.parse(text)
+        return cls(header.description or "", text[header.end :])
 
     @property
     def text(self) -> str:

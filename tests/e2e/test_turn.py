@@ -204,10 +204,11 @@ def test_a_chinese_prompt_brings_an_english_note(site):
 
     def recalled():
         site.turn(dsh, prompt="我们每周哪一天发布版本？")
-        return blocks(site.model.requests[-1], "recalled-memories")
+        return [text for text in blocks(site.model.requests[-1], "recalled-memories") if "<stored-memory" in text]
 
     with site.sdk() as dsh:
-        [text] = wait_for(recalled)  # Until the model has loaded, a prompt goes by words.
+        # Until the model has loaded, a prompt goes by words; until its rivals are embedded, a note is only hinted.
+        [text] = wait_for(recalled)
     assert re.findall('<stored-memory name="(.*?)"', text) == ["day.md"]
 
 

@@ -55,3 +55,29 @@ def test_the_file_tools_reach_a_linked_folder_by_the_same_rule_and_a_missing_one
     assert sorted(tree(notes)) == ["MEMORY.md", "day.md", "new.md"]
     shutil.rmtree(notes)
     assert f"The linked folder {notes} is not there" in told(site, site.workspace)
+
+
+def test_an_index_that_does_not_fit_keeps_the_rules_and_the_newest_and_is_not_rewritten(site):
+    site.install()
+    site.configure(contextCharacters=4000, autoRecall=False)
+    notes = {f"n{n}": (f"Status of workstream {n}.", "project") for n in range(250)} | {"rule": ("Be brief.", "user")}
+    for age, (name, (description, kind)) in enumerate(notes.items()):
+        put(site.folder, {f"{name}.md": memory(description, kind=kind)}, mtime=1e9 + (age if kind == "project" else 0))
+    put(site.folder, {"MEMORY.md": "".join(f"- [{name}]({name}.md) — {about}\n" for name, (about, _) in notes.items())})
+    before = tree(site.folder)
+    with site.sdk() as dsh:
+        site.turn(dsh)
+    shown = "".join(texts(site.model.requests[0]))
+    assert [words in shown for words in ("Be brief.", "workstream 249.", "workstream 1.")] == [True, True, False]
+    assert tree(site.folder) == before
+
+
+def test_a_home_that_was_restored_elsewhere_has_its_memories_and_their_history(site, user, start):
+    put(site.folder, NOTES | {"old.md": memory("Deleted before the backup")})
+    revision = user("deleteMemory", key=site.key, name="old")["revision"]
+    user.close()
+    restored = shutil.copytree(site.home, site.top / "restored", symlinks=True)
+    shutil.rmtree(site.home)
+    site.home, site.env["DSH_HOME"] = restored, str(restored)
+    start(home=restored)("restore", key=site.key, revision=revision)
+    assert all(words in told(site, site.workspace) for words in ("Tuesdays", "Deleted before the backup"))

@@ -40,15 +40,14 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
    */
   async function learn(agent, turn, params, signal) {
     const { session } = agent;
-    const here = { workspace: session.header.cwd, conversation: session.id };
     /** @type {(method: string, given: object) => Promise<import("./dsh.js").Envelope>} */
     const call = (method, given) => (waits() ? turns.call(session.id, method, given) : worker.call(method, given));
-    const prepared = await call("prepareLearning", { ...here, ...params });
+    const prepared = await call("prepareLearning", params);
     if (!prepared.ok) throw new Error(prepared.error.message);
     const { request } = prepared.value;
     if (!request) return;
     const { reply, usage, problem } = await askModel(ctx, agent, request, signal);
-    const answer = { ...here, ticket: request.ticket, reply, usage };
+    const answer = { ...named(session), ticket: request.ticket, reply, usage };
     const applied = await call("applyLearning", answer);
     if (!applied.ok || problem) throw new Error(applied.ok ? problem : applied.error.message);
     if (applied.value.change) await records.add(session, "learnt", { change: applied.value.change, usage }, turn);
@@ -65,11 +64,16 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
     const agent = state?.agent;
     if (!agent || session.header.origin === "subagent") return;
     const readOnly = ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only";
-    const here = { workspace: session.header.cwd, conversation: session.id };
-    const params = { messages: spoken(session), since: state.since, readOnly, interactive: isInteractive() };
+    const params = {
+      ...named(session),
+      messages: spoken(session),
+      since: state.since,
+      readOnly,
+      interactive: isInteractive(),
+    };
     state.params = params;
     // The worker judges each turn as it ends. Behind a slow call, it would take several for one, and skip them all.
-    const judged = state.last && worker.call("prepareLearning", { ...here, ...params });
+    const judged = state.last && worker.call("prepareLearning", params);
     const last = Promise.all([state.last, judged])
       .then(() => learn(agent, turn, state.params ?? params, signal))
       .catch(warn)
@@ -96,6 +100,11 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
   ctx.on("agent/turn-stopping", async ({ agent, turn, signal }) => {
     if (waits()) await queue(agent.session, turn, signal).catch(warn);
   });
+}
+
+/** @param {import("./dsh.js").Session} session */
+function named(session) {
+  return { workspace: session.header.cwd, conversation: session.id };
 }
 
 /**

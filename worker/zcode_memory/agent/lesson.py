@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from zcode_memory.agent.blocks import as_data, block, memory_block
-from zcode_memory.agent.replies import listed_under
+from zcode_memory.agent.replies import as_list, listed_under
 from zcode_memory.enums import MemoryType
 from zcode_memory.format.secrets import MASK
 from zcode_memory.format.text import Editable, normalized, one_line, utf16_length
@@ -154,7 +154,7 @@ def _proposal(value: object) -> Proposal | None:
         kind, keywords = value.get("type"), value.get("keywords")
         if isinstance(kind, str):
             value["type"] = next((each for each in MemoryType if each == kind.strip().lower()), None)
-        words = re.split("[,，、]", keywords) if isinstance(keywords, str) else keywords
+        words = as_list(keywords) if isinstance(keywords, str) else keywords
         value["keywords"] = [str(word) for word in words if word] if isinstance(words, list) else None
     try:
         return msgspec.convert(value, Proposal)

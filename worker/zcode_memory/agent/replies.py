@@ -27,6 +27,11 @@ def listed_under(key: str, reply: str) -> list[Any] | None:
     return answer if isinstance(answer, list) else None
 
 
+def as_list(text: str) -> list[str]:
+    """Models also give a list as one string."""
+    return re.split("[,，、]", text)
+
+
 def _value_at(reply: str, start: int) -> tuple[Any, int]:
     try:
         value, end = json.JSONDecoder(strict=False).raw_decode(reply, start)

@@ -12,6 +12,7 @@ import msgspec
 import orjson
 
 from zcode_memory import resources
+from zcode_memory.agent.replies import as_list
 from zcode_memory.api import params as param_types
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.enums import ErrorCode, Tool
@@ -72,7 +73,7 @@ def tool_arguments(tool: Tool, arguments: Any, kind: type[T]) -> T:
 
 def _as_meant(value: object, schema: dict[str, Any]) -> object:
     if schema.get("type") == "array" and isinstance(value, str):
-        return re.split("[,，、]", value)
+        return as_list(value)
     if schema.get("type") != "integer" or not re.fullmatch(r"\d{1,18}", str(value).strip(), re.ASCII):
         return value
     return max(schema["minimum"], min(int(str(value)), schema["maximum"]))

@@ -109,3 +109,21 @@ def test_a_password_on_the_line_after_its_label_is_masked(worker, folder):
     assert (
         VALUES["password"] not in worker("runTool", **HERE, tool="memory_search", arguments={"query": "a.md"})["text"]
     )
+
+
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        r'"Kafka: the password is \"Kt4wRn8pLx2q\""',
+        "'Kafka: the password is ''Kt4wRn8pLx2q'''",
+        r'"Kafka \u5bc6\u7801\uff1aKt4wRn8pLx2q"',
+        "Kafka, where the password\n  is Kt4wRn8pLx2q",
+    ],
+    ids=["double quotes", "single quotes", "escapes", "folded"],
+)
+def test_a_secret_is_found_in_a_description_as_yaml_reads_it(worker, folder, spelt):
+    put(folder, {"a.md": memory(spelt, "Releases are pushed from CI.")})
+    assert "Kt4wRn8pLx2q" not in json.dumps(told(worker, folder))
+    assert ("a.md", "secret") in [(f["name"], f["kind"]) for f in worker("doctor", key=KEY)["findings"]]
+    save = SAVE | {"name": "c", "description": worker("readFile", key=KEY, name="a.md")["description"]}
+    assert worker.error("runTool", **HERE, tool="memory_save", arguments=save)["code"] == "write/secret"

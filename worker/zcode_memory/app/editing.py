@@ -79,7 +79,7 @@ class Editing:
                 stem, draft.description, draft.type, draft.body, earlier, date.today(), draft.keywords
             )
             if self.by == Actor.AGENT:
-                self.guard.check(f"{ref.name}\n{text}", earlier)
+                self.guard.check(f"{text}\n{ref.name}", earlier)
             return self._commit(Change(ref, old, encoded(text, old), Action.SAVE, self.by))
 
     def edit(self, scope: Scope, name: str, edit: Edit, expected: Expected = Expect.ANYTHING) -> Saved:

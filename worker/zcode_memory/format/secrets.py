@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import redact_secret
 
-from zcode_memory.format import secret_rules
+from zcode_memory.format import frontmatter, secret_rules
+from zcode_memory.format.text import with_lf
 
 MASK = "[masked secret"
 
@@ -17,6 +18,8 @@ _STAND_IN = re.compile(re.escape(MASK) + r": \w{1,15}(?: \w{1,15}){0,7}\]|\[remo
 _DELIMITERS = re.compile("[`\u2018-\u201f\u2e80-\udfff\uff00-\uffef]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 
+# YAML reads a value otherwise than it is spelt where it has an escape or goes on in another line.
+_RESPELT = re.compile(r"\\|''|^[ \t]++(?![\w-]++:\s)\S", re.MULTILINE)
 _KINDS = {
     "authorization_credential": "authorization header",
     "aws_access_key_id": "AWS access key",
@@ -42,7 +45,7 @@ class Secret(NamedTuple):
 def find_secrets(text: str) -> list[Secret]:
     """The values alone, in order and never overlapping."""
     text = _STAND_IN.sub(lambda match: "<" + "_" * (len(match[0]) - 2) + ">", text)
-    found = [*_by_library(text), *map(Secret._make, secret_rules.find(text))]
+    found = [*_as_spelt(text), *_in_frontmatter_values(text)]
     # The sort is stable, so of two that start together a provider's name wins over a general one.
     found.sort(key=lambda secret: (secret.start, secret.kind == _KINDS["contextual_secret"]))
     merged: list[Secret] = []
@@ -61,6 +64,36 @@ def mask(text: str) -> str:
         parts += [text[done:start], f"{MASK}: {kind}]", *_LINE_END.findall(text, start, end)]
         done = end
     return "".join(parts) + text[done:]
+
+
+def _as_spelt(text: str) -> list[Secret]:
+    return [*_by_library(text), *map(Secret._make, secret_rules.find(text))]
+
+
+def _in_frontmatter_values(text: str) -> Iterator[Secret]:
+    """Find the secrets in the values as YAML reads them, and give the places where the file spells them."""
+    end = text.find("\n---") if text.startswith("---") else 0
+    if not _RESPELT.search(text, 0, end):
+        return
+    for value in _strings(frontmatter.parse(with_lf(text)).fields):
+        for kind, first, last in _as_spelt(value):
+            spellings = r"(?:\\?\s++)?".join(map(_spellings, "".join(value[first:last].split())))
+            for match in re.finditer(spellings, text[:end], re.IGNORECASE):
+                yield Secret(kind, *match.span())
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def _spellings(character: str) -> str:
+    """Return a pattern for each way in which YAML can write the character."""
+    doubled = "''|" if character == "'" else ""
+    return rf"(?:{doubled}\\[xu]0*{ord(character):x}|\\?{re.escape(character)})"
 
 
 def _by_library(text: str) -> Iterator[Secret]:

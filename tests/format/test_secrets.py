@@ -48,6 +48,17 @@ def test_a_key_is_found_whatever_stands_next_to_it(kind, around):
         ("mysql://admin:{}@db:3306", "Abc#2026"),
         ("| password | {} |", "hunter22"),
         ("密码：{}", "8848"),
+        ("mysql -u root -p{} shop", "Kt4wRn8pLx2q"),
+        ("`mysqldump -h db -p'{}'`", "swordfish"),
+        ("sshpass -p '{}' ssh ci@host", "Kt4wRn8pLx2q"),
+        ("redis-cli -h cache -a {} ping", "Kt4wRn8pLx2q"),
+        ("curl -u admin:{} https://ci.internal", "Kt4wRn8pLx2q"),
+        ("deploy --user ci --password {}", "Kt4wRn8pLx2q"),
+        ("Log in with password {}.", "Kt4wRn8pLx2q"),
+        ('Set the password to "{}"', "hunter22"),
+        ("测试库密码 {} 不要外传", "Kt4wRn8pLx2q"),
+        ("密码{}", "Abc@12345"),
+        ("ENCRYPTION_KEY={}", made_up(32, HEX)),
         ("token: {}", made_up(32)),
         ("API key: `{}`", made_up(32, HEX)),
         ("The AWS secret key is {}", made_up(20) + "/" + made_up(19)),
@@ -57,7 +68,7 @@ def test_a_key_is_found_whatever_stands_next_to_it(kind, around):
         ('"private_key": "{}"', key_block("PRIVATE KEY", "\\n")),
         ("Cut off: {}", key_block().rsplit("\n", 2)[0]),
     ],
-    ids=range(25),
+    ids=range(36),
 )
 def test_secrets_are_found_as_people_write_them(sentence, value):
     assert values_in(sentence.format(value)) == [value]
@@ -86,8 +97,11 @@ def test_secrets_are_found_as_people_write_them(sentence, value):
         "Change password: Settings → Security; tests_pass=120/120; 密码为AES-256加密",
         'password: user-provided\npassword: `z.string().min(8)`\npassword: "ask the team lead"',
         "| user | password | remarks |\nhttps://host:8080?to=a@b.test needs client-secret==0.1.0b15",
+        "mysql -u root -p shop; mysql -p$DB_PASSWORD; mysql -P3306; mkdir -p build2024; ssh -p 220022 host",
+        "The --password option is deprecated, so use --password-stdin or --password $PW",
+        "We keep the password Argon2id hashed, in password reset_v2.py; 密码 SHA256 加密",
     ],
-    ids=range(20),
+    ids=range(23),
 )
 def test_hashes_placeholders_paths_and_names_are_not_secrets(text):
     assert values_in(text) == []

@@ -26,13 +26,37 @@ _URL_PASSWORD = re.compile(
 _PASSWORD_LABELS = (
     "password|passwd|passphrase|passcode|pwd|(?-i:_PASS)|_pass(?<=db_pass)|密码|密碼|口令|パスワード|비밀번호"
 )
-_KEY_LABELS = "(?:api|access|secret|private|app|auth)[ _-]?key|secret|token|密钥|秘钥|密鑰|令牌"
+_KEY_PURPOSES = ("encryption", "encrypt", "signing", "master", "session", "cipher", "crypto", "aes", "hmac", "jwt")
+_KEY_LABELS = "(?:api|access|secret|private|app|auth)[ _-]?key|secret|token|密钥|秘钥|密鑰|令牌|key(?:{})".format(
+    "|".join(f"(?<={purpose}[ _-]key)|(?<={purpose}key)" for purpose in _KEY_PURPOSES)
+)
 _LABEL = re.compile(
-    rf"(?=[psat_密口秘令パ비-])(?:(?P<password>{_PASSWORD_LABELS})|{_KEY_LABELS})"
+    rf"(?=[psatk_密口秘令パ비-])(?:(?P<password>{_PASSWORD_LABELS})|{_KEY_LABELS})"
     r"(?: (?:for|of) [\w .-]{1,40}?)?[*`\"']{0,3}+"
     r"(?:[ \t]{0,8}+[:：=](?!=)|(?P<prose> is:?(?=\s)| ?\|| ?[是为為][:：]?| (?=`)))(?:\*\*)?+[ \t]{0,40}+"
     r"(?(prose)(?:\r?\n[ \t]{1,40}+)?)",  # A folded description may wrap just there.
     re.IGNORECASE,
+)
+# Programs that take a password as an argument, each with the option that comes just before it.
+_PASSWORD_OPTIONS = {
+    "mysql|mariadb|7z": "-p",
+    "sshpass|mongo|docker login|podman login|az login|oc login": "-p ?",
+    "redis-cli": "-a ",
+    "sqlcmd|zip|mosquitto|ipmitool": "-P ?",
+    "ldap": "-w ",
+    "curl": r"(?:-u ?|--user[ =])[\"']?[\w.@-]{1,64}+:",
+}
+_ARGUMENT = r"""(?P<quote>["'])?(?P<value>(?(quote)[^"'\r\n]{1,200}+|(?!-)[!#-&(-_a-~]{1,200}+))"""
+_PROGRAM_PASSWORDS = {
+    tuple(programs.split("|")): re.compile(rf"(?:{programs})(?:\\\r?\n|[^\r\n`|;&]){{0,200}}? {option}{_ARGUMENT}")
+    for programs, option in _PASSWORD_OPTIONS.items()
+}
+_LONG_OPTION = re.compile(rf"--(?:[a-z]{{1,12}}+-)?(?:password|passwd|passphrase|pass|requirepass) {_ARGUMENT}")
+# With only a space after the label, most values are the sentence's next word, so this one must look made up.
+_SPACED_PASSWORD = re.compile(
+    rf"(?=[p_密口パ비-])(?:{_PASSWORD_LABELS})(?: to)?[ \t\u3000]{{0,4}}+(?:(?<=\s)|(?<=[密口].))[\"'“「]?"
+    r"(?P<value>(?=[\w!@#$%^&*+]{0,64}\d)[\w!@#$%^&*+]{6,64}+)(?![/(=-]|\.\w)",
+    re.IGNORECASE | re.ASCII,
 )
 _VALUE = re.compile(
     r"(?:[`\"'“「]|\*\*)(?P<quoted>(?:(?!\*\*)[^`\"'”」\r\n]){1,200}+)(?:[`\"'”」]|\*\*)"
@@ -79,6 +103,11 @@ def find(text: str) -> Iterator[Span]:
     for url in _URL_PASSWORD.finditer(text):
         if not is_placeholder(url[1]):
             yield "password in a URL", *url.span(1)
+    for programs, pattern in _PROGRAM_PASSWORDS.items():
+        if any(program in text for program in programs):
+            yield from _passwords(pattern, text, is_certain=True)
+    for pattern in (_LONG_OPTION, _SPACED_PASSWORD):
+        yield from _passwords(pattern, text, is_certain=False)
     yield from _labelled(text)
 
 
@@ -89,6 +118,15 @@ def is_placeholder(value: str) -> bool:
 def is_reference(value: str) -> bool:
     """Whether `value` names, locates or describes a secret, as a path or a variable does."""
     return len(value) <= _LONGEST_REFERENCE and bool(_REFERENCE.fullmatch(value) or _DESCRIPTION.fullmatch(value))
+
+
+def _passwords(pattern: re.Pattern[str], text: str, is_certain: bool) -> Iterator[Span]:
+    """Unless the place `is_certain` to hold a password, a plain word there is taken for prose."""
+    for found in pattern.finditer(text):
+        is_quoted = bool(found.groupdict().get("quote"))
+        value = found["value"] if is_quoted else found["value"].rstrip(".,;:)|")
+        if not (is_placeholder(value) or is_reference(value)) and looks_like_password(value, is_certain or is_quoted):
+            yield "password", found.start("value"), found.start("value") + len(value)
 
 
 def _labelled(text: str) -> Iterator[Span]:

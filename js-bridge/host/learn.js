@@ -54,6 +54,30 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
   }
 
   /**
+   * @param {import("./dsh.js").Session} session
+   * @param {State} state
+   * @param {object[]} messages
+   */
+  function describe(session, { since }, messages) {
+    const readOnly = ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only";
+    return { ...named(session), messages, since, readOnly, interactive: isInteractive() };
+  }
+
+  /**
+   * The switch may be turned on before the turn ends, so the worker hears of each prompt at once, without its text.
+   * @param {import("./dsh.js").Session} session
+   * @param {number} seq
+   */
+  async function notePrompt(session, seq) {
+    const state = sessions.get(session);
+    if (!state || session.header.origin === "subagent") return;
+    await worker.call("prepareLearning", {
+      ...describe(session, state, [{ seq, role: "user", text: "" }]),
+      running: true,
+    });
+  }
+
+  /**
    * One at a time in a conversation.
    * @param {import("./dsh.js").Session} session
    * @param {number} turn
@@ -63,14 +87,7 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
     const state = sessions.get(session);
     const agent = state?.agent;
     if (!agent || session.header.origin === "subagent") return;
-    const readOnly = ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only";
-    const params = {
-      ...named(session),
-      messages: spoken(session),
-      since: state.since,
-      readOnly,
-      interactive: isInteractive(),
-    };
+    const params = describe(session, state, spoken(session));
     state.params = params;
     // The worker judges each turn as it ends. Behind a slow call, it would take several for one, and skip them all.
     const judged = state.last && worker.call("prepareLearning", params);
@@ -95,6 +112,7 @@ export function learnAfterTurns(ctx, worker, turns, records, everywhere) {
   );
   ctx.on("session/event", (session, { type, seq, data }) => {
     if (type === "turn/start" && !sessions.has(session)) sessions.set(session, { since: seq });
+    if (type === "user/message" && data.source?.kind === "user") notePrompt(session, seq).catch(warn);
     if (type === "turn/end" && !waits()) queue(session, data.turn, ending.signal).catch(warn);
   });
   ctx.on("agent/turn-stopping", async ({ agent, turn, signal }) => {

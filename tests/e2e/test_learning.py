@@ -9,6 +9,7 @@ from tests.support.stores import put
 from tests.support.waiting import wait_for
 
 WORDS = "From now on, releases ship on Tuesdays."
+PRIVATE = "My diagnosis came back, so I always work in the mornings."
 DAY = {"name": "day", "type": "project", "description": "Ship on Tuesdays", "body": "Tuesdays.", "quote": WORDS}
 LEARNT = json.dumps({"memories": [DAY]})
 
@@ -92,3 +93,17 @@ def test_a_turn_behind_a_slow_call_is_not_skipped_with_a_later_one_in_which_the_
     finally:
         release.set()
         web.close()
+
+
+def test_switching_learning_on_during_an_answer_does_not_send_that_turn(site):
+    web = Web(site)
+    try:
+        session = web.new_session()
+        web.call("setLearning", enabled=False)
+        answer = tool("memory_search", query="mornings")
+        web.turn(session, lambda _: web.call("setLearning", enabled=True) and answer, prompt=PRIVATE)
+        web.turn(session, prompt=WORDS)
+        wait_for(lambda: any(WORDS in texts(request)[0] for request in site.model.side_requests))
+    finally:
+        web.close()
+    assert "diagnosis" not in json.dumps(site.model.side_requests)

@@ -276,3 +276,17 @@ def test_what_was_promoted_or_merged_away_was_not_taken_back(chat, worker, folde
     rewrites = [{"name": "day.md", "content": OLD}, {"name": "twin.md", "content": None}]
     worker("applyTidy", rewrites=[{"key": KEY, "expectedVersion": version} | each for each in rewrites])
     assert "took back" not in chat.says(WORDS)
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+def test_a_prompt_typed_while_learning_was_off_stays_out_with_its_reply(chat, worker, restarted):
+    chat.says("ok")
+    worker("setLearning", enabled=False)
+    chat.messages += [{"seq": 1, "role": "user", "text": "My diagnosis is private."}]
+    if not restarted:
+        worker("prepareLearning", **HERE, messages=chat.messages[-1:], interactive=True, running=True)
+    chat.messages += [{"seq": 2, "role": "assistant", "text": "About your diagnosis."}]
+    worker("setLearning", enabled=True)
+    prompt = chat.says(WORDS, since=3 if restarted else 0)
+    assert WORDS in prompt
+    assert "diagnosis" not in prompt

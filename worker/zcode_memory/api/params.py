@@ -432,6 +432,7 @@ class PrepareLearningParams(Call["results.PrepareLearningResult"], rename="camel
     since: int = 0
     read_only: bool = False
     interactive: bool = False
+    running: bool = False
 
 
 class ProposeTidyParams(Call["results.ProposeTidyResult"], rename="camel", omit_defaults=True, kw_only=True):

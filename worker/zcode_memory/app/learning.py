@@ -33,7 +33,8 @@ class Turn(NamedTuple):
     conversation: str
     said: list[Said]
     since: int
-    """Where to start in a conversation that has not been seen."""
+    """The first message that the caller saw being typed."""
+    running: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +48,12 @@ class Learning:
 
     def prepare(self, scope: Scope, turn: Turn, allowed: bool) -> Asked | None:
         """What is said while learning is not allowed is never learnt later."""
+        if turn.running and allowed:
+            return None
         cursor = self._advanced(turn, allowed)
         if not (self.cursors.put(turn.conversation, cursor) and cursor.pending):
             return None
-        excerpt = lesson.excerpt_of(_exchanges(turn.said, cursor.pending))
+        excerpt = lesson.excerpt_of(_exchanges(turn.said, cursor))
         words = "\n".join(message.text for message in excerpt.messages)
         found = self.recall.ranked(scope.with_global(), Question(words, _RELATED)).memories
         related = [memory for memory in found if not memory.document.in_index]
@@ -81,12 +84,17 @@ class Learning:
         return refused
 
     def _advanced(self, turn: Turn, allowed: bool) -> Cursor:
-        cursor = self.cursors.get(turn.conversation) or Cursor(turn.since - 1, 0, [])
+        cursor = self.cursors.get(turn.conversation) or Cursor(turn.since - 1, 0, [], private_until=turn.since - 1)
         typed = {said.seq: said.text for said in turn.said if said.by_user}
+        new = [seq for seq in typed if seq > cursor.seen]
+        # Nobody knows whether learning was on for a message from before the caller started.
+        private = [seq for seq in new if seq < turn.since or not allowed]
+        private_until = max([cursor.private_until, *private])
         pending = [seq for seq in cursor.pending if seq in typed and allowed]
-        if allowed and not self._agent_has_written(turn.conversation, cursor.at_ms):
-            pending += [seq for seq, text in typed.items() if seq > cursor.seen and not _is_trivial(text)]
-        return Cursor(max([cursor.seen, *typed]), time.time_ns() // 1_000_000, pending, cursor.junk_replies)
+        if not self._agent_has_written(turn.conversation, cursor.at_ms):
+            pending += [seq for seq in new if seq > private_until and not _is_trivial(typed[seq])]
+        now_ms = time.time_ns() // 1_000_000
+        return Cursor(max([cursor.seen, *typed]), now_ms, pending, cursor.junk_replies, private_until)
 
     def _agent_has_written(self, conversation: str, since_ms: int) -> bool:
         latest = self.activity.events(1, conversation=[conversation], via=[Via.AGENT], kind=WRITES)
@@ -102,12 +110,16 @@ def _is_trivial(text: str) -> bool:
     return sum(words) < _LEAST_WEIGHT.get(len(words), 0)
 
 
-def _exchanges(said: list[Said], pending: list[int]) -> list[tuple[Said | None, Said]]:
-    def masked(message: Said) -> Said:
-        return message._replace(text=_masked(message.text))
-
-    return [
-        (masked(before) if before and not before.by_user else None, masked(message))
-        for before, message in zip([None, *said], said, strict=False)
-        if message.seq in pending
-    ]
+def _exchanges(said: list[Said], cursor: Cursor) -> list[tuple[Said | None, Said]]:
+    """Pair each pending message with the reply before it, unless that answers a private message."""
+    exchanges: list[tuple[Said | None, Said]] = []
+    reply, answered = None, None
+    for message in said:
+        if message.by_user:
+            if message.seq in cursor.pending:
+                shown = reply and reply._replace(text=_masked(reply.text))
+                exchanges.append((shown, message._replace(text=_masked(message.text))))
+            reply, answered = None, message.seq
+        elif (message.seq if answered is None else answered) > cursor.private_until:
+            reply = message
+    return exchanges

@@ -21,6 +21,8 @@ class Cursor(NamedTuple):
     pending: list[int]
     """The user's messages that no side call has answered yet."""
     junk_replies: int = 0
+    private_until: int = -1
+    """The last message that may have been typed while learning was off. No reply to such a message is sent."""
 
 
 class Cursors:

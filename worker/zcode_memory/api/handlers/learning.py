@@ -28,7 +28,9 @@ def prepare_learning(use: UseCases, given: params.PrepareLearningParams) -> resu
     use.occasion(Via.LEARNING, given.conversation)
     said = [Said(message.seq, message.role == Role.USER, message.text) for message in given.messages]
     allowed = not given.read_only and use.learning_switch().is_on(given.interactive)
-    asked = use.learning().prepare(use.scope_of(given.workspace), Turn(given.conversation, said, given.since), allowed)
+    asked = use.learning().prepare(
+        use.scope_of(given.workspace), Turn(given.conversation, said, given.since, given.running), allowed
+    )
     if asked is None:
         return {"request": None}
     return {"request": {"system": SYSTEM, "prompt": asked.prompt, "maxTokens": MAX_TOKENS, "ticket": asked.ticket}}

@@ -50,6 +50,7 @@ export function apply(ctx, given) {
       ...(profile ? [`--home=${profile.home}`, `--profile=${profile.name}`] : []),
       ...(config.memoryRoot ? [`--root=${config.memoryRoot}`] : []),
       ...(config.memoryWriteAllow ? [] : ["--no-agent-writes"]),
+      ...(config.autoRecall ? [] : ["--no-auto-recall"]),
       ...(config.shareWorktrees ? [] : ["--no-share-worktrees"]),
       ...(config.shareSubfolders ? [] : ["--no-share-subfolders"]),
       `--context-characters=${config.contextCharacters}`,

@@ -1,6 +1,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.secrets import SECRETS, VALUES
 from tests.support.stores import OTHER_WORKSPACE, WORKSPACE, memory, put, tree
 from tests.support.worker import clean_environment, command_after
@@ -56,3 +58,11 @@ def test_half_an_emoji_and_null_fields_do_not_cost_the_recall(cli, folder):
     put(folder, {"canary.md": memory("Canary deploys wait for the smoke suite")})
     stdin = "\ufeff" + event("UserPromptSubmit", prompt=f"{PROMPT} \ud83d", session_id=None, source=None)
     assert "canary.md" in cli("hook", stdin=stdin).stdout
+
+
+@pytest.mark.parametrize("setting", ["enabled", "autoRecall"])
+def test_hooks_obey_what_dshs_config_switches_off(cli, folder, home, setting):
+    put(folder, {"canary.md": memory("Canary deploys wait for the smoke suite")})
+    put(home, {"cordis.patch.yml": f"- {{id: zcode-memory, config: {{{setting}: false}}}}"})
+    assert cli("hook", stdin=event("UserPromptSubmit", prompt=PROMPT)).stdout == ""
+    assert ("canary.md" in cli("hook", stdin=event("SessionStart")).stdout) == (setting == "autoRecall")

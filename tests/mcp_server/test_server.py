@@ -185,3 +185,12 @@ async def test_a_client_is_told_of_another_root(connect, project, worker, tmp_pa
 
 def test_a_workspace_that_is_not_there_is_refused(cli):
     assert "There is no folder" in cli("mcp", "-w", "${workspaceFolder}", code=2).stderr
+
+
+@in_a_loop
+async def test_a_memory_that_is_switched_off_gives_no_context_and_no_tools(connect, project, home):
+    put(home, {"cordis.patch.yml": "- {id: zcode-memory, config: {enabled: false}}"})
+    async with connect(project("shop")) as client:
+        assert "switched this memory off" in client.instructions
+        assert "All about shop" not in client.instructions
+        assert (await client.list_tools()).tools == []

@@ -75,6 +75,8 @@ class Options:
     agent_writes: bool = True
     mask_secrets: bool = True
     auto_learn: bool | None = None
+    auto_recall: bool = True
+    enabled: bool = True
     watch: bool = True
 
 
@@ -144,6 +146,7 @@ class UseCases:
     def __init__(self, app: Application, job: Job) -> None:
         self.roots = app.roots
         self.import_progress = app.progress
+        self.options = app.options
         self._app = app
         self.job = job
         self._links = Links(app.settings)

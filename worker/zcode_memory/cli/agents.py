@@ -36,6 +36,7 @@ def conversation_options(command: F) -> F:
         shared_flag("--no-share-worktrees", "Give each git worktree its own memory."),
         shared_flag("--no-share-subfolders", "Give each subfolder of a repository its own memory."),
         context_option,
+        shared_flag("--no-auto-recall", "Add no memory to a prompt, as autoRecall: false does."),
         shared_flag("--no-agent-writes", "Refuse the agent's writes, as memoryWriteAllow: false does."),
         shared_flag(
             "--no-mask-secrets", "Let credentials be saved and shown to the model, as maskSecrets: false does."
@@ -99,7 +100,8 @@ def hook(workspace: str | None) -> None:
     event = hook_events.parse(sys.stdin.buffer.read())
     # Claude Code's `cwd` follows the model's `cd`.
     folder = workspace or os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd
-    if text := hook_events.answer(event, absolute(folder), _configured(watch=False)):
+    options = _configured(watch=False)
+    if options.enabled and (text := hook_events.answer(event, absolute(folder), options)):
         print_text(text + "\n")
 
 
@@ -108,9 +110,18 @@ def _configured(watch: bool) -> "Options":
     from zcode_memory.host.config import Config, followed_profile
 
     options = with_config(Session().options(watch))
-    try:
-        allowed = Config(options.home, followed_profile(options.home)).get("memoryWriteAllow", True)
-    except CodedError as error:
-        say(f"Taking memoryWriteAllow as false. {error.message}", err=True)
-        allowed = False
-    return replace(options, agent_writes=options.agent_writes and allowed)
+    config = Config(options.home, followed_profile(options.home))
+
+    def is_on(name: str) -> bool:
+        try:
+            return config.get(name, True)
+        except CodedError as error:
+            say(f"Taking {name} as false. {error.message}", err=True)
+            return False
+
+    return replace(
+        options,
+        enabled=is_on("enabled"),
+        auto_recall=options.auto_recall and is_on("autoRecall"),
+        agent_writes=options.agent_writes and is_on("memoryWriteAllow"),
+    )

@@ -34,6 +34,8 @@ def serve(auto_learn: bool | None, profile: str | None) -> None:
 
         Config(options.home, profile).note_evaluated(
             {
+                "enabled": True,
+                "autoRecall": options.auto_recall,
                 "memoryRoot": options.root,
                 "memoryWriteAllow": options.agent_writes,
                 "shareWorktrees": options.share_worktrees,

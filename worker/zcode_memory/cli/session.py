@@ -126,6 +126,7 @@ class Session:
             share_subfolders="no_share_subfolders" not in self._given,
             context_characters=self._given.get("context_characters", CONTEXT_CHARACTERS),
             agent_writes="no_agent_writes" not in self._given,
+            auto_recall="no_auto_recall" not in self._given,
             mask_secrets="no_mask_secrets" not in self._given,
             watch=watch and "no_watch" not in self._given,
         )

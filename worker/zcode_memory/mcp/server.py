@@ -29,16 +29,31 @@ _CONTEXT = types.Resource(
 )
 # It comes first, because clients cut long instructions and the index is at the end.
 _IF_CUT = "If this text is cut short and you have the index nowhere else, memory_search without a query lists it.\n"
+_OFF = "The user has switched this memory off, with enabled: false in dsh's config."
 _REPLACES = "The memory tools, this call included, use the memory below. Disregard any other index you were given.\n"
 
 
 def serve(options: Options, workspace: str | None) -> None:
     # The SDK's read of stdin outlasts a KeyboardInterrupt. A write is safe to stop at any point.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if not options.enabled:
+        asyncio.run(_serve_nothing())
+        return
     app = Application(options)
     app.roots.create()
     with contextlib.closing(Calls(app)) as calls:
         asyncio.run(_Connection(calls, Folders(workspace)).run())
+
+
+async def _serve_nothing() -> None:
+    """Stay up with no tools, since a client reports a server that exits as broken."""
+
+    async def no_tools(_: Request, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[])
+
+    server: Server[Any] = Server("zcode-memory", version=__version__, instructions=_OFF, on_list_tools=no_tools)
+    async with stdio_server() as (source, sink):
+        await server.run(source, sink, server.create_initialization_options())
 
 
 class _Context(NamedTuple):

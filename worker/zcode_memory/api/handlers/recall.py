@@ -41,6 +41,8 @@ def recall(use: UseCases, given: params.RecallParams) -> results.RecallResult:
 
 
 def recall_for_prompt(use: UseCases, given: params.RecallForPromptParams) -> results.RecallForPromptResult:
+    if not use.options.auto_recall:
+        return {"text": "", "shown": []}
     use.occasion(Via.PROMPT, given.conversation)
     prompt = Prompt(given.prompt, given.previous, given.visible or [], has_index=not given.subagent)
     added = use.prompting().added_to(use.scope_of(given.workspace).with_global(), prompt)

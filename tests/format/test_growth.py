@@ -11,10 +11,10 @@ resource = pytest.importorskip("resource")
 
 MARKS = "a" + "\u0301\u0316" * 200_000
 PRELUDE = """
-from zcode_memory.agent.blocks import as_data
+from zcode_memory.format.blocks import as_data
 from zcode_memory.format.memory_file import compose
 from zcode_memory.format.references import find_references
-from zcode_memory.format.secrets import mask
+from zcode_memory.format.secrets.scan import mask
 from zcode_memory.format.text import Editable, encode_over, normalized
 """
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from zcode_memory.format.index_edit import Index
-from zcode_memory.format.index_line import entry_line
-from zcode_memory.format.index_merge import Fates, merged
-from zcode_memory.format.index_restore import put_back
+from zcode_memory.format.index.edit import Index
+from zcode_memory.format.index.line import entry_line
+from zcode_memory.format.index.merge import Fates, merged
+from zcode_memory.format.index.restore import put_back
 from zcode_memory.format.names import is_name
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from zcode_memory.format.index_load import load_index
+from zcode_memory.format.index.load import load_index
 
 
 def load(text):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.secrets import SECRETS, VALUES, key_block, made_up
-from zcode_memory.format.secrets import MASK, find_secrets, mask
+from zcode_memory.format.secrets.scan import MASK, find_secrets, mask
 
 HEX = "0123456789abcdef"
 UUID = "-".join(made_up(length, HEX) for length in (8, 4, 4, 4, 12))

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from tests.support.secrets import SECRETS, VALUES
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
-from zcode_memory.agent import lesson
 from zcode_memory.format.text import utf16_length
 from zcode_memory.format.versions import version_of
+from zcode_memory.learning import request as lesson
 
 HERE = {"workspace": WORKSPACE, "conversation": "one"}
 WORDS = "From now on, releases ship on Tuesdays. 以后提交信息都用中文写。"

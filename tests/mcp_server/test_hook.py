@@ -7,7 +7,7 @@ from tests.support.secrets import SECRETS, VALUES
 from tests.support.stores import OTHER_WORKSPACE, WORKSPACE, memory, put, tree
 from tests.support.worker import clean_environment, command_after
 from zcode_memory.format.text import utf16_length
-from zcode_memory.meaning.model import model_folder
+from zcode_memory.recall.embeddings.model import model_folder
 from zcode_memory.store.settings import Settings
 
 PROMPT = "How long do canary deploys wait for the smoke suite?"

@@ -15,8 +15,8 @@ from tests.support.mirror import FIRST_PART
 from tests.support.needs import need, posix
 from tests.support.stores import put
 from tests.support.worker import COMMAND, clean_environment
-from zcode_memory.meaning import install_process
-from zcode_memory.meaning.model import (
+from zcode_memory.recall.embeddings import install_process
+from zcode_memory.recall.embeddings.model import (
     CHECKSUMS,
     CONVERTED,
     DOWNLOADS,
@@ -201,7 +201,7 @@ def test_a_folder_with_other_files_is_refused(cli, tmp_path, models):
 
 
 def test_a_model_converted_in_a_folder_with_a_chinese_name_runs_there(cli, tmp_path):
-    from zcode_memory.meaning.encoder import Encoder
+    from zcode_memory.recall.embeddings.encoder import Encoder
 
     home = tmp_path / "用户"
     cli("model", "install", "--from", published_files(), "--home", home)

@@ -15,9 +15,9 @@ from tests.support.embedding import install_model
 from tests.support.stores import folder_of, put
 from zcode_memory.app.wiring import Application, Options
 from zcode_memory.job import Job
-from zcode_memory.search import query
-from zcode_memory.search.scoring import WEIGHTS_FILE, Standing, Weights, standings
-from zcode_memory.search.signals import Signals
+from zcode_memory.recall import query
+from zcode_memory.recall.scoring import WEIGHTS_FILE, Standing, Weights, standings
+from zcode_memory.recall.signals import Signals
 
 # Every project starts small, so parts of each folder are fitted on too.
 SMALL_PROJECTS = (1, 3, 3, 8)

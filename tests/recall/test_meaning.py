@@ -84,7 +84,7 @@ def test_vectors_outlast_a_restart_are_rebuilt_when_damaged_and_go_with_a_purge(
 
 @watches_processes
 def test_the_model_leaves_when_idle_comes_back_and_ends_with_the_worker(start):
-    worker = start(command=command_after("from zcode_memory.meaning import client; client.IDLE_SECONDS = 1"))
+    worker = start(command=command_after("from zcode_memory.recall.embeddings import client; client.IDLE_SECONDS = 1"))
     assert recall(worker, CHINESE, wait=True)[1]
     wait_for(lambda: not psutil.Process(worker.process.pid).children())
     assert recall(worker, CHINESE, wait=True)[1]
@@ -108,5 +108,7 @@ def test_the_command_waits_for_the_model(cli):
 
 def test_waiting_for_a_model_that_is_slow_to_load_does_not_end_it(start):
     """Polled this often, it is as slow as on a busy Windows machine."""
-    worker = start(command=command_after("from zcode_memory.meaning import client; client._POLL_SECONDS = 0.0001"))
+    worker = start(
+        command=command_after("from zcode_memory.recall.embeddings import client; client._POLL_SECONDS = 0.0001")
+    )
     assert recall(worker, CHINESE, wait=True) == (["day.md"], True)

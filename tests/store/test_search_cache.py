@@ -8,8 +8,8 @@ import pytest
 from tests.support.secrets import SECRETS
 from tests.support.stores import KEY, folder_of, put, tree
 from zcode_memory.job import Job
-from zcode_memory.search.folded_cache import folded_texts
-from zcode_memory.search.literal import LiteralSearch
+from zcode_memory.memories.search import LiteralSearch
+from zcode_memory.memories.search_cache import folded_texts
 from zcode_memory.store import caches
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile, Listing, Scan

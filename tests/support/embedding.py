@@ -8,7 +8,15 @@ from pathlib import Path
 
 from tests.support.needs import need
 from tests.support.worker import COMMAND, clean_environment
-from zcode_memory.meaning.model import CHECKSUMS, CONVERTED, DOWNLOADS, REPOSITORY, REVISION, model_folder, problem_with
+from zcode_memory.recall.embeddings.model import (
+    CHECKSUMS,
+    CONVERTED,
+    DOWNLOADS,
+    REPOSITORY,
+    REVISION,
+    model_folder,
+    problem_with,
+)
 from zcode_memory.store.settings import Settings
 
 OPT_IN = "ZCODE_MEMORY_TEST_DOWNLOAD"

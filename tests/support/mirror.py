@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from tests.support.embedding import published_files
-from zcode_memory.meaning.model import REPOSITORY, REVISION
+from zcode_memory.recall.embeddings.model import REPOSITORY, REVISION
 
 FIRST_PART = 40 << 20
 _BLOCK = 1 << 20

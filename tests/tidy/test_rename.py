@@ -57,7 +57,7 @@ def test_refusals_change_nothing(worker, folder):
 
 DIES_AT_A_WRITE = """
 import os
-from zcode_memory.store.writer import Writer
+from zcode_memory.changes.disk import Writer
 left = [{}]
 def dying(method):
     def run(*arguments, **options):

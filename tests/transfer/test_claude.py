@@ -9,7 +9,7 @@ import pytest
 from tests.cli.test_commands import on_a_terminal
 from tests.support.stores import folder_of, git_worktree, put, tree
 from zcode_memory.format.keys import project_key
-from zcode_memory.transfer.claude import claude_memory_dir, name_of
+from zcode_memory.importer.claude import claude_memory_dir, name_of
 
 
 @pytest.fixture

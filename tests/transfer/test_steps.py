@@ -1,11 +1,11 @@
 import pytest
 
 from zcode_memory.enums import Choice, ConflictReason, PlanAction
+from zcode_memory.importer.gather import Gathered
+from zcode_memory.importer.plan import Item, Plan, ProjectPlan
+from zcode_memory.importer.source_files import Source
+from zcode_memory.importer.steps import Copy, KeepOurs, resolve
 from zcode_memory.store.layout import MemoryRef
-from zcode_memory.transfer.gathering import Gathered
-from zcode_memory.transfer.plan import Item, Plan, ProjectPlan
-from zcode_memory.transfer.source_files import Source
-from zcode_memory.transfer.steps import Copy, KeepOurs, resolve
 
 
 def outcome(item, choice):

@@ -1,10 +1,10 @@
 """What the model is told after it wrote a memory with dsh's file tools."""
 
-from zcode_memory.agent.blocks import as_data
 from zcode_memory.enums import MemoryType
 from zcode_memory.format import frontmatter
-from zcode_memory.format.index_line import entry_line
-from zcode_memory.format.index_load import load_index
+from zcode_memory.format.blocks import as_data
+from zcode_memory.format.index.line import entry_line
+from zcode_memory.format.index.load import load_index
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.text import one_line
 

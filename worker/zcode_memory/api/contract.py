@@ -12,11 +12,11 @@ import msgspec
 import orjson
 
 from zcode_memory import resources
-from zcode_memory.agent.replies import as_list
 from zcode_memory.api import params as param_types
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.enums import ErrorCode, Tool
 from zcode_memory.errors import CodedError
+from zcode_memory.format.replies import as_list
 
 T = TypeVar("T")
 

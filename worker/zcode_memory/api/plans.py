@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import rows
-from zcode_memory.app.importing import Imported
 from zcode_memory.enums import ChangeKind, PlanAction
 from zcode_memory.format.references import Reference
+from zcode_memory.importer.imports import Imported
+from zcode_memory.importer.plan import Item, Plan, ProjectPlan
 from zcode_memory.store.layout import MemoryRef
-from zcode_memory.transfer.plan import Item, Plan, ProjectPlan
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
-from zcode_memory.app.browsing import Origin
-from zcode_memory.format.index_load import MAX_LINES, MAX_UNITS, LoadedIndex
+from zcode_memory.format.index.load import MAX_LINES, MAX_UNITS, LoadedIndex
 from zcode_memory.format.keys import slug_of
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.text import utf16_length
-from zcode_memory.search.literal import Hits
+from zcode_memory.memories.browse import Origin
+from zcode_memory.memories.search import Hits
 from zcode_memory.store.layout import LINKED, MemoryRef
 from zcode_memory.store.listing import Listing
 

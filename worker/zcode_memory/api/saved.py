@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from zcode_memory.app.editing import Saved
+from zcode_memory.memories.save import Saved
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

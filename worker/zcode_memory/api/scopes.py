@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from zcode_memory.app.scope import Scope
 from zcode_memory.app.wiring import UseCases
+from zcode_memory.projects.scope import Scope
 
 
 class NamesAProject(Protocol):

@@ -2,14 +2,14 @@
 
 import os
 
+from zcode_memory.changes.summaries import Summaries
 from zcode_memory.format.versions import version_if_any
 from zcode_memory.job import Job
+from zcode_memory.projects.remotes import Remotes
 from zcode_memory.store import files, layout
 from zcode_memory.store.activity import WRITES, Activity
 from zcode_memory.store.history import History
-from zcode_memory.store.remotes import Remotes
 from zcode_memory.store.settings import Settings
-from zcode_memory.store.summaries import Summaries
 
 _WRITES_COMPARED = 50
 

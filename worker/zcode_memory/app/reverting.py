@@ -5,12 +5,12 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from zcode_memory.app.editing import Editing
-from zcode_memory.app.scope import Scope
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_if_any
+from zcode_memory.memories.save import Editing
+from zcode_memory.projects.scope import Scope
 from zcode_memory.store.activity import Activity, Event
 from zcode_memory.store.layout import MemoryRef
 

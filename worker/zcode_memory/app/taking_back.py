@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from zcode_memory.app.following import Wording, follow
-from zcode_memory.app.writing import Change, Writing
+from zcode_memory.changes.entries import Wording, follow
+from zcode_memory.changes.write import Change, Writing
 from zcode_memory.enums import Action, Actor, ChangeKind
 from zcode_memory.errors import CodedError, describe
-from zcode_memory.format import index_restore
-from zcode_memory.format.index_links import canonical
+from zcode_memory.format.index import restore as index_restore
+from zcode_memory.format.index.links import canonical
 from zcode_memory.format.names import INDEX, is_name
 from zcode_memory.format.text import well_formed
 from zcode_memory.format.versions import version_if_any, version_of

@@ -10,55 +10,55 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from zcode_memory.agent.secret_guard import SecretGuard
-from zcode_memory.app.browsing import Browsing
-from zcode_memory.app.conversation import Conversation, Stocks
-from zcode_memory.app.linking import Linking
-from zcode_memory.app.locating import Locating
-from zcode_memory.app.reading import Reading
-from zcode_memory.app.roots import Roots
-from zcode_memory.app.scope import Scope
+from zcode_memory.agent.opening import Conversation, Stocks
 from zcode_memory.app.trail import Occasion, Trail
+from zcode_memory.changes.summaries import Summaries
 from zcode_memory.enums import Actor, ErrorCode, Via
 from zcode_memory.errors import CodedError
+from zcode_memory.format.secrets.guard import SecretGuard
 from zcode_memory.job import Job
-from zcode_memory.search.literal import LiteralSearch
+from zcode_memory.memories.browse import Browsing
+from zcode_memory.memories.read import Reading
+from zcode_memory.memories.search import LiteralSearch
+from zcode_memory.projects.link import Linking
+from zcode_memory.projects.locate import Locating
+from zcode_memory.projects.roots import Roots
+from zcode_memory.projects.scope import Scope
+from zcode_memory.projects.workspaces import Workspaces
 from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.links import Links
 from zcode_memory.store.settings import Settings
-from zcode_memory.store.summaries import Summaries
-from zcode_memory.store.workspaces import Workspaces
 
 if TYPE_CHECKING:
     from collections.abc import MutableMapping
 
-    from zcode_memory.app.accounting import Accounting
-    from zcode_memory.app.editing import Editing
-    from zcode_memory.app.file_tools import FileTools
-    from zcode_memory.app.importing import Importing
-    from zcode_memory.app.learning import Learning
-    from zcode_memory.app.learning_switch import LearningSwitch
-    from zcode_memory.app.model_setup import ModelSetup, ModelWatch
-    from zcode_memory.app.moving import Moving
-    from zcode_memory.app.promoting import Promoting
-    from zcode_memory.app.prompting import Prompting
-    from zcode_memory.app.recall import Recall
-    from zcode_memory.app.renaming import Renaming
-    from zcode_memory.app.repairs import Repairs
+    from zcode_memory.agent.file_tools import FileTools
+    from zcode_memory.agent.tools import Tools
+    from zcode_memory.agent.usage import Accounting
     from zcode_memory.app.reverting import Reverting
-    from zcode_memory.app.revisions import Revisions
-    from zcode_memory.app.scrubbing import Scrubbing
-    from zcode_memory.app.surveying import Surveying
-    from zcode_memory.app.tidying import Request, Tidying
-    from zcode_memory.app.tools import Tools
-    from zcode_memory.app.twins import Twins
-    from zcode_memory.app.undoing import Undoing
-    from zcode_memory.app.vetting import Asked
-    from zcode_memory.app.writing import Writing
+    from zcode_memory.changes.undo import Undoing
+    from zcode_memory.changes.write import Writing
     from zcode_memory.doctor.checkup import Doctor
-    from zcode_memory.search.ranking import Ranker
-    from zcode_memory.transfer.plan import Plan
+    from zcode_memory.doctor.repair import Repairs
+    from zcode_memory.importer.imports import Importing
+    from zcode_memory.importer.plan import Plan
+    from zcode_memory.importer.share import Moving
+    from zcode_memory.learning.switch import LearningSwitch
+    from zcode_memory.learning.turn import Learning
+    from zcode_memory.learning.validate import Asked
+    from zcode_memory.memories.erase import Scrubbing
+    from zcode_memory.memories.history import Revisions
+    from zcode_memory.memories.promote import Promoting
+    from zcode_memory.memories.rename import Renaming
+    from zcode_memory.memories.save import Editing
+    from zcode_memory.memories.similar import Twins
+    from zcode_memory.recall.embeddings.setup import ModelSetup, ModelWatch
+    from zcode_memory.recall.find import Recall
+    from zcode_memory.recall.prompt import Prompting
+    from zcode_memory.recall.ranking import Ranker
+    from zcode_memory.tidy.merge import Request, Tidying
+    from zcode_memory.tidy.survey import Surveying
 
 CONTEXT_CHARACTERS = 25_000
 _PLANS_KEPT = 3
@@ -103,9 +103,9 @@ class Application:
 
     @cached_property
     def ranker(self) -> Ranker:
-        from zcode_memory.meaning.client import Embedder
-        from zcode_memory.search.ranking import Ranker
-        from zcode_memory.search.word_indexes import WordIndexes
+        from zcode_memory.recall.embeddings.client import Embedder
+        from zcode_memory.recall.ranking import Ranker
+        from zcode_memory.recall.word_indexes import WordIndexes
 
         return Ranker(WordIndexes(self.settings, self.guard.masked, self.guard.enabled), Embedder(self.settings))
 
@@ -117,7 +117,7 @@ class Application:
 
     @cached_property
     def model_watch(self) -> ModelWatch:
-        from zcode_memory.app.model_setup import ModelWatch
+        from zcode_memory.recall.embeddings.setup import ModelWatch
 
         return ModelWatch()
 
@@ -186,7 +186,7 @@ class UseCases:
         return Linking(self._app.settings, self._opened(), self._links, self.locating(), self.job)
 
     def promoting(self) -> Promoting:
-        from zcode_memory.app.promoting import Promoting
+        from zcode_memory.memories.promote import Promoting
 
         return Promoting(self._opened(), self._writing())
 
@@ -211,17 +211,17 @@ class UseCases:
         )
 
     def recall(self) -> Recall:
-        from zcode_memory.app.recall import Recall
+        from zcode_memory.recall.find import Recall
 
         return Recall(self._opened(), self._app.ranker, self._app.guard, self.job)
 
     def prompting(self) -> Prompting:
-        from zcode_memory.app.prompting import Prompting
+        from zcode_memory.recall.prompt import Prompting
 
         return Prompting(self._opened(), self.recall(), self.trail)
 
     def tools(self) -> Tools:
-        from zcode_memory.app.tools import Tools
+        from zcode_memory.agent.tools import Tools
 
         app, renaming = self._app, self.renaming(Actor.AGENT)
         return Tools(
@@ -229,27 +229,27 @@ class UseCases:
         )
 
     def renaming(self, by: Actor = Actor.USER) -> Renaming:
-        from zcode_memory.app.renaming import Renaming
+        from zcode_memory.memories.rename import Renaming
 
         return Renaming(self.editing(by), self.job)
 
     def surveying(self) -> Surveying:
-        from zcode_memory.app.surveying import Surveying
+        from zcode_memory.tidy.survey import Surveying
 
         return Surveying(self._opened(), self.trail.activity, self.job)
 
     def tidying(self) -> Tidying:
-        from zcode_memory.app.tidying import Tidying
+        from zcode_memory.tidy.merge import Tidying
 
         return Tidying(self.surveying(), self.editing(), self.recall(), self._app.tidy_requests, self.job)
 
     def file_tools(self) -> FileTools:
-        from zcode_memory.app.file_tools import FileTools
+        from zcode_memory.agent.file_tools import FileTools
 
         return FileTools(self._opened(), self._writing(), self._app.guard, self._app.options.agent_writes)
 
     def editing(self, by: Actor = Actor.USER) -> Editing:
-        from zcode_memory.app.editing import Editing
+        from zcode_memory.memories.save import Editing
 
         return Editing(self._opened(), self._writing(), self.revisions(), self._app.workspaces, self._app.guard, by)
 
@@ -259,49 +259,49 @@ class UseCases:
         return Reverting(self.trail.activity, self.editing())
 
     def accounting(self) -> Accounting:
-        from zcode_memory.app.accounting import Accounting
+        from zcode_memory.agent.usage import Accounting
 
         return Accounting(self._opened(), self.trail.activity, self.conversation())
 
     def twins(self) -> Twins:
-        from zcode_memory.app.twins import Twins
+        from zcode_memory.memories.similar import Twins
 
         return Twins(self._opened(), self.recall())
 
     def learning_switch(self) -> LearningSwitch:
-        from zcode_memory.app.learning_switch import LearningSwitch
+        from zcode_memory.learning.switch import LearningSwitch
 
         options = self._app.options
         return LearningSwitch(self._app.settings, options.auto_learn if options.agent_writes else False)
 
     def learning(self) -> Learning:
-        from zcode_memory.app.learning import Learning
-        from zcode_memory.app.rejections import Rejections
-        from zcode_memory.app.vetting import Vetting
-        from zcode_memory.store.cursors import Cursors
+        from zcode_memory.learning.cursors import Cursors
+        from zcode_memory.learning.rejections import Rejections
+        from zcode_memory.learning.turn import Learning
+        from zcode_memory.learning.validate import Vetting
 
         activity, editing = self.trail.activity, self.editing(Actor.AGENT)
         vetting = Vetting(editing, self.twins(), Rejections(activity, editing.writing.history))
         return Learning(Cursors(self._app.settings), activity, self.recall(), vetting, self._app.side_calls)
 
     def revisions(self) -> Revisions:
-        from zcode_memory.app.revisions import Revisions
+        from zcode_memory.memories.history import Revisions
 
         return Revisions(self._opened(), self._writing().history, self.trail.activity, self._app.settings, self.job)
 
     def repairs(self) -> Repairs:
-        from zcode_memory.app.repairs import Repairs
+        from zcode_memory.doctor.repair import Repairs
 
         app = self._app
         return Repairs(app.settings, self._opened(), self._writing(), app.workspaces, app.doctor, self.job)
 
     def scrubbing(self) -> Scrubbing:
-        from zcode_memory.app.scrubbing import Scrubbing
+        from zcode_memory.memories.erase import Scrubbing
 
         return Scrubbing(self._app.settings, self._opened(), self._writing())
 
     def importing(self) -> Importing:
-        from zcode_memory.app.importing import Importing
+        from zcode_memory.importer.imports import Importing
 
         app = self._app
         return Importing(
@@ -309,7 +309,7 @@ class UseCases:
         )
 
     def moving(self) -> Moving:
-        from zcode_memory.app.moving import Moving
+        from zcode_memory.importer.share import Moving
 
         app = self._app
         return Moving(
@@ -317,12 +317,12 @@ class UseCases:
         )
 
     def undoing(self) -> Undoing:
-        from zcode_memory.app.undoing import Undoing
+        from zcode_memory.changes.undo import Undoing
 
         return Undoing(self._app.settings, self._app.workspaces, self._writing, self.job)
 
     def model_setup(self) -> ModelSetup:
-        from zcode_memory.app.model_setup import ModelSetup
+        from zcode_memory.recall.embeddings.setup import ModelSetup
 
         return ModelSetup(self._app.settings, self._app.model_watch, self.job)
 
@@ -333,7 +333,7 @@ class UseCases:
         return self._catalog
 
     def _writing(self, other_root: str | None = None) -> Writing:
-        from zcode_memory.app.writing import Writing
+        from zcode_memory.changes.write import Writing
         from zcode_memory.store.history import History
 
         catalog = Catalog(other_root, watch=False) if other_root else self._opened()

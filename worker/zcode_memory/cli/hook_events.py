@@ -10,9 +10,9 @@ from zcode_memory.cli.hook_notes import Note, Notes
 from zcode_memory.cli.session import CONTEXT_RANGE
 from zcode_memory.format.text import utf16_length, well_formed
 from zcode_memory.job import Job
-from zcode_memory.meaning.client import Embedder
+from zcode_memory.recall.embeddings.client import Embedder
+from zcode_memory.recall.ranking import Ranker
 from zcode_memory.rpc import framing
-from zcode_memory.search.ranking import Ranker
 
 # Claude Code gives the model only a preview of a hook's output that is longer than 10,000.
 _OUTPUT_CHARACTERS = 9_900

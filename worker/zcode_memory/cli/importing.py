@@ -112,7 +112,7 @@ def import_memories(
             "SOURCE is for ZCode's store, or for --from claude --all. Use --from DIR for one folder."
         )
     else:
-        from zcode_memory.transfer.claude import claude_memory_dir
+        from zcode_memory.importer.claude import claude_memory_dir
 
         folder = str(claude_memory_dir(session.workspace)) if origin == "claude" else absolute(origin)
         given = params.ImportProjectParams(**session.project, source_dir=folder)

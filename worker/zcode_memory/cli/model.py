@@ -64,7 +64,7 @@ def remove() -> None:
 
 def offer_model(even_if_declined: bool = False) -> None:
     """Only on a terminal. A failure is shown, and does not stop the command that made the offer."""
-    from zcode_memory.meaning.model import DOWNLOAD_BYTES, installed_stamp
+    from zcode_memory.recall.embeddings.model import DOWNLOAD_BYTES, installed_stamp
 
     settings = _settings()
     declined = settings.state_dir / "model-declined"
@@ -97,8 +97,8 @@ def _install(source: Path | None) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-    from zcode_memory.meaning.installing import Installation
-    from zcode_memory.meaning.model import DOWNLOAD_BYTES, REPOSITORY
+    from zcode_memory.recall.embeddings.installing import Installation
+    from zcode_memory.recall.embeddings.model import DOWNLOAD_BYTES, REPOSITORY
 
     columns = ("{task.description}", BarColumn(), DownloadColumn(binary_units=True), TimeRemainingColumn())
     progress = Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
+from zcode_memory.changes.summaries import Summaries
 from zcode_memory.doctor.file_check import check_file
 from zcode_memory.doctor.findings import Finding, Repair, Verdict
 from zcode_memory.doctor.history_check import HistoryCheck, Past
@@ -19,7 +20,6 @@ from zcode_memory.store.history import History
 from zcode_memory.store.history_file import DamagedHistoryError
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile, Listing
-from zcode_memory.store.summaries import Summaries
 
 
 class Records(NamedTuple):

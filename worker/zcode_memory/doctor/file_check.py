@@ -8,7 +8,7 @@ from zcode_memory.format import frontmatter
 from zcode_memory.format.memory_file import with_repaired_header
 from zcode_memory.format.names import is_memory, is_sync_conflict
 from zcode_memory.format.references import find_references
-from zcode_memory.format.secrets import find_secrets, mask
+from zcode_memory.format.secrets.scan import find_secrets, mask
 from zcode_memory.format.text import Editable, decode
 from zcode_memory.format.versions import version_of
 

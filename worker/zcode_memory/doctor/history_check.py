@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from zcode_memory.format import frontmatter
-from zcode_memory.format.secrets import find_secrets
+from zcode_memory.format.secrets.scan import find_secrets
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.job import Job
 from zcode_memory.store.history import History, Revision

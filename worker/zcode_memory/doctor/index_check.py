@@ -4,17 +4,17 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from zcode_memory.changes.summaries import Pairings
 from zcode_memory.doctor.file_check import conflict_line
 from zcode_memory.doctor.findings import Finding, Repair, Verdict
 from zcode_memory.enums import FindingKind
-from zcode_memory.format.index_edit import Entry, Index
-from zcode_memory.format.index_line import entry_line, restates, with_summary
-from zcode_memory.format.index_links import canonical
-from zcode_memory.format.index_load import load_index
+from zcode_memory.format.index.edit import Entry, Index
+from zcode_memory.format.index.line import entry_line, restates, with_summary
+from zcode_memory.format.index.links import canonical
+from zcode_memory.format.index.load import load_index
 from zcode_memory.format.names import INDEX
 from zcode_memory.job import Job
 from zcode_memory.store import files
-from zcode_memory.store.summaries import Pairings
 
 
 @dataclass(frozen=True, slots=True)

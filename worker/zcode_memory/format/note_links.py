@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from zcode_memory.format import frontmatter, markdown
-from zcode_memory.format.index_line import link_path, link_title
-from zcode_memory.format.index_links import canonical
-from zcode_memory.format.index_outline import BULLET
+from zcode_memory.format.index.line import link_path, link_title
+from zcode_memory.format.index.links import canonical
+from zcode_memory.format.index.outline import BULLET
 from zcode_memory.format.names import is_markdown
 from zcode_memory.format.text import with_lf
 

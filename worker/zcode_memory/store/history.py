@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from zcode_memory.enums import Action, Actor
-from zcode_memory.format.index_edit import Removal
-from zcode_memory.format.index_outline import Heading
+from zcode_memory.format.index.edit import Removal
+from zcode_memory.format.index.outline import Heading
 from zcode_memory.format.versions import version_of
 from zcode_memory.job import Job
 from zcode_memory.store.history_file import HistoryFile

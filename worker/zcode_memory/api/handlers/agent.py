@@ -22,7 +22,7 @@ def context(use: UseCases, given: params.ContextParams) -> results.ContextResult
 
 
 def prepare_write(use: UseCases, given: params.PrepareWriteParams) -> results.PrepareWriteResult:
-    from zcode_memory.app.file_tools import Replacement  # Deferred: opening a conversation needs no writer.
+    from zcode_memory.agent.file_tools import Replacement  # Deferred: opening a conversation needs no writer.
 
     replacement = Replacement(given.content or given.new_string or "", given.old_string)
     return {"allowedDir": use.file_tools().prepare(use.locating().scope_of(given.workspace), given.path, replacement)}

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, TypeVar
 from zcode_memory import __version__
 from zcode_memory.api import params, rows
 from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.folders import nearest_folder
-from zcode_memory.app.roots import Whereabouts
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.format import keys
 from zcode_memory.format.text import one_line
+from zcode_memory.projects.folders import nearest_folder
+from zcode_memory.projects.roots import Whereabouts
 from zcode_memory.store.listing import ListedFile
 
 if TYPE_CHECKING:

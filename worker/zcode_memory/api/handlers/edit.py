@@ -9,9 +9,9 @@ from msgspec import UNSET, UnsetType
 from zcode_memory.api import params
 from zcode_memory.api.saved import saved_result
 from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.editing import Draft, Expect, Expected
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.doctor.findings import Finding
+from zcode_memory.memories.save import Draft, Expect, Expected
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from zcode_memory.agent.lesson import MAX_TOKENS, SYSTEM, Said
 from zcode_memory.api import params
 from zcode_memory.api.changes import change_of
-from zcode_memory.app.learning import Turn
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.enums import Role, Via
+from zcode_memory.learning.request import MAX_TOKENS, SYSTEM, Said
+from zcode_memory.learning.turn import Turn
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

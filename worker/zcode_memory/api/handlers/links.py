@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.api import params
 from zcode_memory.app.wiring import UseCases
+from zcode_memory.importer.claude import claude_memory_dir
 from zcode_memory.store.links import Link
-from zcode_memory.transfer.claude import claude_memory_dir
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

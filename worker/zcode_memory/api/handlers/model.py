@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import params
-from zcode_memory.app.model_setup import ModelSetup
 from zcode_memory.app.wiring import UseCases
-from zcode_memory.meaning.model import DOWNLOAD_BYTES, REPOSITORY
+from zcode_memory.recall.embeddings.model import DOWNLOAD_BYTES, REPOSITORY
+from zcode_memory.recall.embeddings.setup import ModelSetup
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.api import params
 from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.prompting import Prompt
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.enums import Via
 from zcode_memory.format.text import one_line
-from zcode_memory.search.ranking import Question
+from zcode_memory.recall.prompt import Prompt
+from zcode_memory.recall.ranking import Question
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

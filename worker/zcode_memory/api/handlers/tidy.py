@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from zcode_memory.agent import tidy_request
 from zcode_memory.api import params, rows
 from zcode_memory.api.changes import change_of
 from zcode_memory.api.saved import saved_result
 from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.editing import Edit, Expect
-from zcode_memory.app.tidying import Proposal, Rewrite
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.enums import Via
+from zcode_memory.memories.save import Edit, Expect
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.tidy import request as tidy_request
+from zcode_memory.tidy.merge import Proposal, Rewrite
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.api import contract, params
 from zcode_memory.api.changes import change_of
-from zcode_memory.app.editing import Draft, Edit
 from zcode_memory.app.wiring import UseCases
 from zcode_memory.enums import Tool, Via
+from zcode_memory.memories.save import Draft, Edit
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.api import params, plans, rows
 from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.moving import IncompleteError
-from zcode_memory.app.placing import ClaudeRequest
 from zcode_memory.app.wiring import UseCases
+from zcode_memory.importer.claude_placement import ClaudeRequest
+from zcode_memory.importer.share import IncompleteError
+from zcode_memory.importer.steps import Choices
 from zcode_memory.store.layout import MemoryRef
-from zcode_memory.transfer.steps import Choices
 
 if TYPE_CHECKING:
     from zcode_memory.api import results

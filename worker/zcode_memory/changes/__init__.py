@@ -1,0 +1,1 @@
+"""The ledger, and all that writes it: changes, their undo, and erasing."""

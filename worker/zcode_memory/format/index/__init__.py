@@ -1,0 +1,1 @@
+"""The rules of MEMORY.md: reading, editing and merging it."""

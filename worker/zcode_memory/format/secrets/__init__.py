@@ -1,0 +1,1 @@
+"""Finding credentials in a text, and keeping them from the model."""

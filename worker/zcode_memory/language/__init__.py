@@ -1,0 +1,1 @@
+"""Words: how text is split into terms, and how common each term is."""

@@ -1,0 +1,126 @@
+"""Learning after a turn: which of the user's words to ask the model about, and keeping track of that."""
+
+import math
+import os
+import time
+from collections.abc import MutableMapping
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from zcode_memory.enums import Refusal, Via
+from zcode_memory.format.secrets.guard import SecretGuard
+from zcode_memory.format.text import well_formed
+from zcode_memory.learning import request as lesson
+from zcode_memory.learning.cursors import Cursor, Cursors
+from zcode_memory.learning.request import Said
+from zcode_memory.learning.validate import Asked, Vetting
+from zcode_memory.projects.scope import Scope
+from zcode_memory.recall import query
+from zcode_memory.recall.find import Recall
+from zcode_memory.recall.ranking import Question
+from zcode_memory.store.activity import WRITES, Activity
+
+_RELATED = 8
+# By the number of words, the weight below which they say nothing: "ok thanks" against "use pnpm", and "yes, do it"
+# against "keep it short".
+_LEAST_WEIGHT = {0: math.inf, 1: math.inf, 2: 1.0, 3: 0.36, 4: 0.36}
+# After as many, the same words are given up, so that they do not hold back later ones.
+_JUNK_REPLIES = 3
+
+
+class Turn(NamedTuple):
+    conversation: str
+    said: list[Said]
+    since: int
+    """The first message that the caller saw being typed."""
+    running: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Learning:
+    cursors: Cursors
+    activity: Activity
+    recall: Recall
+    vetting: Vetting
+    waiting: MutableMapping[str, Asked]
+    """By ticket. If the worker ends first, the words are still pending, and are asked about again."""
+
+    def prepare(self, scope: Scope, turn: Turn, allowed: bool) -> Asked | None:
+        """What is said while learning is not allowed is never learnt later."""
+        if turn.running and allowed:
+            return None
+        cursor = self._advanced(turn, allowed)
+        if not (self.cursors.put(turn.conversation, cursor) and cursor.pending):
+            return None
+        excerpt = lesson.excerpt_of(_exchanges(turn.said, cursor))
+        words = "\n".join(message.text for message in excerpt.messages)
+        found = self.recall.ranked(scope.with_global(), Question(words, _RELATED)).memories
+        related = [memory for memory in found if not memory.document.in_index]
+        # Only a model can tell the same fact in other words.
+        rejected = [(name, _masked(about)) for name, (about, _), _ in self.vetting.rejections.to_tell(scope, words)]
+        prompt, whole = lesson.prompt_for(excerpt, related, rejected, date.today())
+        shown = {memory.file.ref: memory.version for memory in whole}
+        asked = Asked(os.urandom(8).hex(), turn.conversation, scope.saves_to.key, prompt, excerpt.messages, shown)
+        self.waiting[asked.ticket] = asked
+        return asked
+
+    def apply(self, scope: Scope, ticket: str, reply: str | None) -> list[tuple[str, Refusal]]:
+        """Gives the proposals that were refused. Without a reply, the call failed."""
+        asked = self.waiting.pop(ticket, None)
+        cursor = asked and self.cursors.get(asked.conversation)
+        if reply is None or not (asked and cursor) or asked.key != scope.saves_to.key:
+            return []
+        answered = {message.seq for message in asked.messages}
+        if answered.isdisjoint(cursor.pending):
+            return []
+        proposals = lesson.proposals_in(reply)
+        if proposals is None and cursor.junk_replies + 1 < _JUNK_REPLIES:
+            self.cursors.put(asked.conversation, cursor._replace(junk_replies=cursor.junk_replies + 1))
+            return []
+        refused = self.vetting.apply(scope, asked, proposals or [])
+        pending = [seq for seq in cursor.pending if seq not in answered]
+        self.cursors.put(asked.conversation, cursor._replace(pending=pending, junk_replies=0))
+        return refused
+
+    def _advanced(self, turn: Turn, allowed: bool) -> Cursor:
+        cursor = self.cursors.get(turn.conversation) or Cursor(turn.since - 1, 0, [], private_until=turn.since - 1)
+        typed = {said.seq: said.text for said in turn.said if said.by_user}
+        new = [seq for seq in typed if seq > cursor.seen]
+        # Nobody knows whether learning was on for a message from before the caller started.
+        private = [seq for seq in new if seq < turn.since or not allowed]
+        private_until = max([cursor.private_until, *private])
+        pending = [seq for seq in cursor.pending if seq in typed and allowed]
+        if not self._agent_has_written(turn.conversation, cursor.at_ms):
+            pending += [seq for seq in new if seq > private_until and not _is_trivial(typed[seq])]
+        now_ms = time.time_ns() // 1_000_000
+        return Cursor(max([cursor.seen, *typed]), now_ms, pending, cursor.junk_replies, private_until)
+
+    def _agent_has_written(self, conversation: str, since_ms: int) -> bool:
+        latest = self.activity.events(1, conversation=[conversation], via=[Via.AGENT], kind=WRITES)
+        return any(event.at_ms > since_ms for event in latest)
+
+
+def _masked(text: str) -> str:
+    return SecretGuard(enabled=True).masked(well_formed(text))
+
+
+def _is_trivial(text: str) -> bool:
+    words = query.parse(text).words
+    return sum(words) < _LEAST_WEIGHT.get(len(words), 0)
+
+
+def _exchanges(said: list[Said], cursor: Cursor) -> list[tuple[Said | None, Said]]:
+    """Pair each pending message with the reply before it, unless that answers a private message."""
+    exchanges: list[tuple[Said | None, Said]] = []
+    reply: Said | None = None
+    answered: int | None = None
+    for message in said:
+        if message.by_user:
+            if message.seq in cursor.pending:
+                shown = reply and reply._replace(text=_masked(reply.text))
+                exchanges.append((shown, message._replace(text=_masked(message.text))))
+            reply, answered = None, message.seq
+        elif (message.seq if answered is None else answered) > cursor.private_until:
+            reply = message
+    return exchanges

@@ -1,0 +1,1 @@
+"""What can be done with one memory: read, search, save, rename, move, restore and erase."""

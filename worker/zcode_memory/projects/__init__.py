@@ -1,0 +1,1 @@
+"""Which memory a folder uses: scopes, roots, repositories and links."""

@@ -1,0 +1,1 @@
+"""Ranking memories for a question, and choosing those that a prompt is given."""

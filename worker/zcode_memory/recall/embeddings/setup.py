@@ -1,0 +1,79 @@
+"""Installing and removing the embedding model, and saying how it stands."""
+
+import time
+from dataclasses import dataclass
+
+from zcode_memory.enums import ErrorCode, ModelState
+from zcode_memory.errors import CodedError
+from zcode_memory.job import Job
+from zcode_memory.recall.embeddings import model
+from zcode_memory.recall.embeddings.install_process import InstallProcess
+from zcode_memory.recall.embeddings.installing import Installation
+from zcode_memory.store.settings import Settings
+
+# Long enough for another process's look at the lock, and for the system to free that of a child that was stopped.
+_REMOVE_WAIT_SECONDS = 0.5
+
+
+@dataclass(slots=True)
+class ModelWatch:
+    """What is kept between calls."""
+
+    child: InstallProcess | None = None
+    checked_stamp: object = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    state: ModelState
+    problem: str | None = None
+    failure: CodedError | None = None
+
+
+class ModelSetup:
+    def __init__(self, settings: Settings, watch: ModelWatch, job: Job) -> None:
+        self.installation = Installation(settings)
+        self._settings = settings
+        self._watch = watch
+        self._job = job
+
+    def standing(self) -> Standing:
+        child = self._watch.child
+        if child and child.is_running():
+            return Standing(ModelState.INSTALLING)
+        # Before the stamp, so that an install that ends between the two is not taken for none.
+        busy = self.installation.is_busy()
+        stamp = model.installed_stamp(self._settings)
+        problem = None if stamp is None else self._problem_at(stamp)
+        if stamp is not None and not problem:
+            self._watch.child = None
+            return Standing(ModelState.READY)
+        if busy:
+            return Standing(ModelState.INSTALLING)
+        state = ModelState.DAMAGED if problem else ModelState.ABSENT
+        return Standing(state, problem, child.failure() if child else None)
+
+    def start_install(self) -> None:
+        if self.standing().state in (ModelState.ABSENT, ModelState.DAMAGED):
+            self._watch.child = InstallProcess(self._settings.home)
+
+    def remove(self) -> None:
+        if self._watch.child:
+            self._watch.child.stop()
+            self._watch.child = None
+        give_up = time.monotonic() + _REMOVE_WAIT_SECONDS
+
+        def wait() -> None:
+            if time.monotonic() > give_up:
+                message = "Another process is installing the model. Stop it, or let it finish, and try again."
+                raise CodedError(ErrorCode.MODEL_BUSY, message)
+            self._job.pause()
+
+        self.installation.remove(wait)
+
+    def _problem_at(self, stamp: object) -> str | None:
+        if stamp != self._watch.checked_stamp:
+            self._watch.problem = model.problem_with(self.installation.folder, self._job.pause)
+            self._watch.checked_stamp = stamp
+        return self._watch.problem

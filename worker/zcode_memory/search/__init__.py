@@ -1,1 +1,0 @@
-"""Literal search and ranked recall."""

@@ -1,0 +1,1 @@
+"""Finding twins and dead links, and merging notes with the model's help."""

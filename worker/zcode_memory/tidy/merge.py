@@ -1,0 +1,185 @@
+"""Asking the model for merges, checking what it proposes, and making the rewrites that the user accepts."""
+
+import os
+import posixpath
+from collections.abc import MutableMapping
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from zcode_memory.changes.write import Change
+from zcode_memory.enums import Action, ErrorCode
+from zcode_memory.errors import CodedError
+from zcode_memory.format import frontmatter, memory_file
+from zcode_memory.format.diff import unified_diff
+from zcode_memory.format.names import check_key, check_name, is_index, with_suffix
+from zcode_memory.format.note_links import differ_in_links_only
+from zcode_memory.format.secrets.scan import MASK, find_secrets
+from zcode_memory.format.text import decode, one_line
+from zcode_memory.format.versions import version_of
+from zcode_memory.job import Job
+from zcode_memory.memories.citations import Citations
+from zcode_memory.memories.save import Editing, check_version, encoded_alike
+from zcode_memory.projects.scope import Scope
+from zcode_memory.recall.find import Recall
+from zcode_memory.recall.recalled import Recalled
+from zcode_memory.store.glance import glance
+from zcode_memory.store.layout import GLOBAL, MemoryRef
+from zcode_memory.store.listing import ListedFile
+from zcode_memory.tidy import request as tidy_request
+from zcode_memory.tidy.request import Merge
+from zcode_memory.tidy.survey import Surveying
+
+_MOST_REWRITES = 100
+_MAX_REASON, _MAX_DESCRIPTION, _MAX_BODY = 500, 2000, 2 * tidy_request.MAX_CHARACTERS
+
+
+class Request(NamedTuple):
+    ticket: str
+    key: str
+    prompt: str
+    shown: dict[str, Recalled]
+    """By the names that the model saw."""
+
+
+class Rewrite(NamedTuple):
+    ref: MemoryRef
+    expected: str
+    content: str | None
+
+
+class Proposal(NamedTuple):
+    reason: str
+    rewrites: list[Rewrite]
+    diffs: list[str]
+
+
+class _UnfitError(Exception):
+    """A proposal that the user is not shown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tidying:
+    surveying: Surveying
+    editing: Editing
+    recall: Recall
+    requests: MutableMapping[str, Request]
+    job: Job
+
+    def prepare(self, scope: Scope) -> tuple[str, Request | None]:
+        def read(file: ListedFile) -> tuple[Recalled, str] | None:
+            self.job.pause()
+            note = self.recall.read(scope, file)
+            if file.key == GLOBAL or MASK in note.text or not note.text.strip():
+                return None
+            return note, date.fromtimestamp(max(glance(file).written_ms // 1000, 86_400)).isoformat()
+
+        survey, masked = self.surveying.survey(scope, must_exist=False), self.editing.guard.masked
+        groups = [[pair.one, pair.other] for pair in (*survey.twins, *survey.related)]
+        prompt, shown = tidy_request.prompt_for([*groups, *([file] for file in survey.files)], read)
+        if len(shown) < 2:
+            return masked(survey.text), None
+        request = Request(os.urandom(8).hex(), scope.saves_to.key, prompt, {note.name: note for note in shown})
+        self.requests[request.ticket] = request
+        part = f"\n\nThe model reads {len(shown)} of {len(survey.files)} memories, the most alike first."
+        return masked(survey.text) + (part if len(shown) < len(survey.files) else ""), request
+
+    def propose(self, scope: Scope, ticket: str, reply: str) -> tuple[str, list[Proposal]]:
+        request, merges = self.requests.get(ticket), tidy_request.merges_in(reply)
+        if request is None or request.key != scope.saves_to.key:
+            return "That request has expired. Run /memory tidy again.", []
+        if merges is None:
+            return "The model's reply could not be read. Nothing was changed.", []
+        citations = Citations(scope.listings(self.editing.catalog), self.job)
+        proposals, touched = list[Proposal](), set[MemoryRef]()
+        for merge in filter(None, merges):
+            try:
+                proposal = self._proposal(request, merge, citations)
+            except (_UnfitError, CodedError, OSError):
+                continue
+            refs = {rewrite.ref for rewrite in proposal.rewrites}
+            if touched.isdisjoint(refs) and len(touched | refs) <= _MOST_REWRITES:
+                touched |= refs
+                proposals.append(proposal)
+        text = f"Proposals to review: {len(proposals)}." if proposals else "No merge or correction is proposed."
+        if dropped := len(merges) - len(proposals):
+            text += f" Dropped, for failing a check or overlapping another: {dropped}."
+        return f"{text} Nothing was changed.", proposals
+
+    def apply(self, rewrites: list[Rewrite]) -> None:
+        refs = [MemoryRef(check_key(each.ref.key), check_name(each.ref.name)) for each in rewrites]
+        if len(set(refs)) < len(refs) or any(is_index(ref.name) for ref in refs):
+            raise CodedError(ErrorCode.FILE_INVALID_NAME, "Each rewrite must name another memory, and none the index.")
+        with self.editing.writing.locked():
+            changes = list(map(self._change, rewrites))
+            # A crash must not find a note deleted before its facts are in the survivor.
+            for change in sorted(changes, key=lambda change: change.after is None):
+                self.editing.writing.commit(change)
+
+    def _change(self, rewrite: Rewrite) -> Change:
+        writing, by, ref = self.editing.writing, self.editing.by, rewrite.ref
+        writing.check_case(ref)
+        old = writing.read(ref)
+        check_version(ref, old, rewrite.expected)
+        index = writing.current(ref.its_index)
+        if rewrite.content is None or old is None:
+            return Change(ref, old, None, Action.DELETE, by)
+        if rewrite.content == decode(old.data).text:
+            return Change(ref, old, old.data, Action.FIX, by)
+        is_relinked = differ_in_links_only(decode(old.data).text, rewrite.content)
+        # A save rewords the entry, but would also add a missing one, which undo does not take away.
+        has_entry = writing.index_of(ref, index, writing.described(old.data).cited_as).own_entry(ref.name)
+        action = Action.SAVE if has_entry and not is_relinked else Action.WRITE
+        return Change(ref, old, encoded_alike(ref, rewrite.content, old), action, by, old.stat if is_relinked else None)
+
+    def _proposal(self, request: Request, merge: Merge, citations: Citations) -> Proposal:
+        keep = _shown(request, merge.keep)
+        removed = {note.file.ref: note for note in (_shown(request, name) for name in merge.removed)}
+        said = "\n".join([merge.reason or "", merge.description or "", merge.body or ""])
+        if keep.file.ref in removed or MASK in said or find_secrets(said):
+            raise _UnfitError
+        before = {note.file.ref: self._present(note.file.ref) for note in (keep, *removed.values())}
+        if any(before[note.file.ref][1] != note.version for note in (keep, *removed.values())):
+            raise _UnfitError
+        moves = dict.fromkeys(removed, keep.file.ref)
+        merged = _merged(keep.file.name, before[keep.file.ref][0], merge)
+        after: dict[MemoryRef, str | None] = {keep.file.ref: citations.redirected(keep.file.ref, merged, moves)}
+        after |= dict.fromkeys(removed)
+        for file in citations.citing(moves, lambda file: bool(moves) and file.key != GLOBAL and file.ref not in after):
+            text, _ = before[file.ref] = self._present(file.ref)
+            # A proposal is stored with the conversation, where a secret must not go.
+            if self.editing.guard.masked(text) == text:
+                after[file.ref] = citations.redirected(file.ref, text, moves)
+        # A survivor is listed even if unchanged, so that nothing is deleted once it has gone.
+        listed = {ref for ref, text in after.items() if text != before[ref][0]} | {*moves.values()}
+        rewrites = [Rewrite(ref, before[ref][1], text) for ref, text in after.items() if ref in listed]
+        diffs = [
+            unified_diff(before[ref][0], text or "", (ref.name, ref.name if text else "/dev/null"), self.job.pause)
+            for ref, _, text in rewrites
+        ]
+        if not rewrites or None in diffs:
+            raise _UnfitError
+        return Proposal(one_line(merge.reason or "", _MAX_REASON), rewrites, [diff or "" for diff in diffs])
+
+    def _present(self, ref: MemoryRef) -> tuple[str, str]:
+        if (data := self.editing.writing.current(ref)) is None:
+            raise _UnfitError
+        return decode(data).text, version_of(data)
+
+
+def _shown(request: Request, name: str) -> Recalled:
+    if note := request.shown.get(with_suffix(name.strip())):
+        return note
+    raise _UnfitError
+
+
+def _merged(name: str, text: str, merge: Merge) -> str:
+    header = frontmatter.parse(text)
+    was = (header.description or "", text[header.end :].strip("\n"))
+    description = " ".join((merge.description or "").split()) or was[0]
+    body = memory_file.body_of(merge.body).strip("\n") if merge.body else was[1]
+    if not body.strip() or len(description) > _MAX_DESCRIPTION or len(body) > _MAX_BODY:
+        raise _UnfitError
+    if (description, body) == was:
+        return text
+    return memory_file.compose(posixpath.basename(name)[:-3], description, None, body, text, date.today())

@@ -1,0 +1,116 @@
+"""What is untidy in a project: twins, dead links, and old notes that were never recalled."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from zcode_memory.errors import CodedError
+from zcode_memory.format.names import is_memory
+from zcode_memory.format.note_links import NoteLink, note_links
+from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.job import Job
+from zcode_memory.memories.citations import Citations
+from zcode_memory.memories.likeness import ALIKE, Gist, neighbours, spelling
+from zcode_memory.memories.similar import LARGEST_NOTE_BYTES, gist_of_note
+from zcode_memory.projects.scope import Scope
+from zcode_memory.store.activity import Activity
+from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.glance import glance
+from zcode_memory.store.layout import GLOBAL, MemoryRef
+from zcode_memory.store.listing import ListedFile, Listing
+
+UNUSED_DAYS = 90
+
+_DAY_MS = 86_400_000
+_RELATED = 0.45
+_LINES_PER_KIND = 20
+
+
+class Pair(NamedTuple):
+    one: ListedFile
+    other: ListedFile
+    same_name: bool = False
+
+
+class DeadLink(NamedTuple):
+    ref: MemoryRef
+    line: int
+    target: str
+
+
+class Survey(NamedTuple):
+    files: list[ListedFile]
+    twins: list[Pair]
+    related: list[Pair]
+    """Less alike than twins; the closest first."""
+    dead_links: list[DeadLink]
+    unused: list[tuple[MemoryRef, int]]
+    """Each with its age in days."""
+
+    @property
+    def text(self) -> str:
+        sections = {
+            "Twins": [f"{pair.one.name} and {pair.other.name}" for pair in self.twins],
+            "Dead links": [f"{link.ref.name}, line {link.line}: [[{link.target}]]" for link in self.dead_links],
+            "Old and never recalled": [f"{ref.name}, {days} days" for ref, days in self.unused],
+        }
+        parts = []
+        for title, lines in sections.items():
+            more = ["… `zcode-memory tidy` lists the rest."] if lines[_LINES_PER_KIND:] else []
+            parts += ["\n- ".join([f"{title} ({len(lines)}):", *lines[:_LINES_PER_KIND], *more])] if lines else []
+        return "\n\n".join(parts) or "No twins, dead links or unused memories."
+
+
+@dataclass(frozen=True, slots=True)
+class Surveying:
+    catalog: Catalog
+    activity: Activity
+    job: Job
+
+    def survey(self, scope: Scope, must_exist: bool) -> Survey:
+        listings = scope.required_listings(self.catalog) if must_exist else scope.listings(self.catalog)
+        files = [file for listing in listings for file in listing.files if is_memory(file.name)]
+        citations = Citations([*listings, *self._global(scope)], self.job)
+        notes = [_read(file) for file in self.job.paced(files, 4)]
+        dead = [
+            DeadLink(file.ref, link.line + 1, link.target)
+            for file, (_, links) in zip(files, notes, strict=True)
+            for link in links
+            if not citations.target(file.key, link)
+        ]
+        by_name: defaultdict[str, list[int]] = defaultdict(list)
+        for number, file in enumerate(files):
+            by_name[spelling(file.name)].append(number)
+        named = [(first, other) for first, *others in by_name.values() for other in others]
+        scores = neighbours([gist for gist, _ in notes], self.job.pause)
+        twins, related = [Pair(files[one], files[other], True) for one, other in named], list[Pair]()
+        for (one, other), score in sorted(scores.items(), key=lambda item: -item[1]):
+            if score >= _RELATED and spelling(files[one].name) != spelling(files[other].name):
+                (twins if score >= ALIKE else related).append(Pair(files[one], files[other]))
+        return Survey(files, twins, related, sorted(dead), self._unused(files))
+
+    def _unused(self, files: list[ListedFile]) -> list[tuple[MemoryRef, int]]:
+        now_ms, uses = time.time_ns() // 1_000_000, {key: self.activity.uses(key) for key in {f.key for f in files}}
+        ages = [
+            (file.ref, now_ms - glance(file).written_ms)
+            for file in files
+            if file.name not in uses[file.key] and not glance(file).is_rule
+        ]
+        old = [(ref, age // _DAY_MS) for ref, age in ages if age > UNUSED_DAYS * _DAY_MS]
+        return sorted(old, key=lambda each: (-each[1], each[0]))
+
+    def _global(self, scope: Scope) -> list[Listing]:
+        """A project's note may cite a global one."""
+        try:
+            return list(filter(None, [self.catalog.find(GLOBAL)])) if scope.saves_to.key != GLOBAL else []
+        except (CodedError, OSError):
+            return []
+
+
+@lru_cache(maxsize=2000)
+def _read(file: ListedFile) -> tuple[Gist, list[NoteLink]]:
+    text = decode(file.read(MAX_TEXT_BYTES) or b"").text
+    cited = note_links(text, file.name, lambda link: link.cites) if "[[" in text else []
+    return gist_of_note(text[:LARGEST_NOTE_BYTES]), cited

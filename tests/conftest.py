@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.in_process import InProcessWorker, run_command
 from tests.support.needs import WINDOWS, need_posix
 from tests.support.stores import folder_of
 from tests.support.worker import COMMAND, Worker, clean_environment
@@ -49,11 +50,18 @@ def zcode(tmp_path):
 
 
 @pytest.fixture
-def start(home):
+def real_processes(request):
+    return request.node.get_closest_marker("real_processes") is not None
+
+
+@pytest.fixture
+def start(home, real_processes):
+    """Starts a worker in this process, unless the test is marked or gives a `command` or an option of `Popen`."""
     workers = []
 
     def start_worker(*args, home=home, **options):
-        workers.append(Worker(home, *args, **options))
+        kind = Worker if real_processes or options.keys() - {"env"} else InProcessWorker
+        workers.append(kind(home, *args, **options))
         return workers[-1]
 
     yield start_worker
@@ -67,11 +75,14 @@ def worker(start):
 
 
 @pytest.fixture
-def cli(tmp_path, home):
+def cli(tmp_path, home, real_processes):
     def run(*args, stdin="", cwd=tmp_path, code=0, **env):
         environment = clean_environment(tmp_path, DSH_HOME=str(home), **env)
-        command = [*COMMAND, *map(str, args)]
-        done = subprocess.run(command, input=stdin.encode(), cwd=cwd, env=environment, capture_output=True)
+        args, stdin = list(map(str, args)), stdin.encode()
+        if real_processes:
+            done = subprocess.run([*COMMAND, *args], input=stdin, cwd=cwd, env=environment, capture_output=True)
+        else:
+            done = run_command(args, stdin, cwd, environment)
         done.stdout, done.stderr = (data.decode().replace("\r\n", "\n") for data in (done.stdout, done.stderr))
         assert done.returncode == code, done.stdout + done.stderr
         assert "Traceback" not in done.stderr

@@ -19,6 +19,7 @@ def reading_history(home):
         yield
 
 
+@pytest.mark.real_processes
 @pytest.mark.parametrize("held", ["lock", "history"])
 def test_reads_and_pings_pass_two_writes_that_are_kept_waiting(worker, home, root, folder, held):
     put(folder, dict.fromkeys(["a.md", "b.md", "c.md"], "kafka"))

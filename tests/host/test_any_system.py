@@ -2,8 +2,12 @@
 
 import os
 
+import pytest
+
 from tests.support.needs import WINDOWS
 from tests.support.stores import KEY, memory, put
+
+pytestmark = pytest.mark.real_processes
 
 
 def test_arguments_are_taken_as_typed(cli, folder, tmp_path):

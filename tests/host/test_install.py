@@ -82,6 +82,7 @@ def test_an_unsupported_dsh_is_refused_before_anything_changes(cli, home, tmp_pa
     assert not home.exists()
 
 
+@pytest.mark.real_processes
 @pytest.mark.parametrize("version", ["0.2.1-rc.2", "0.2.1-rc.10", "0.2.9"])
 def test_web_prefers_the_users_own_dsh_and_does_not_patch_it(cli, home, tmp_path, version):
     profile = profile_with(home)

@@ -46,6 +46,7 @@ def test_a_prompt_does_not_start_the_model(folder, home):
     assert b"canary.md" in subprocess.check_output([*command, "hook"], input=stdin, env=environment)
 
 
+@pytest.mark.real_processes
 def test_nothing_blocks_a_prompt(cli, home):
     prompt = event("UserPromptSubmit", prompt=PROMPT)
     assert cli("hook", stdin=event("Stop")).stdout == cli("hook", stdin=prompt).stdout == ""
@@ -54,6 +55,7 @@ def test_nothing_blocks_a_prompt(cli, home):
         assert failed.stderr and not failed.stdout
 
 
+@pytest.mark.real_processes
 def test_half_an_emoji_and_null_fields_do_not_cost_the_recall(cli, folder):
     put(folder, {"canary.md": memory("Canary deploys wait for the smoke suite")})
     stdin = "\ufeff" + event("UserPromptSubmit", prompt=f"{PROMPT} \ud83d", session_id=None, source=None)

@@ -47,6 +47,7 @@ def cached_names(home):
 
 
 @watches_processes
+@pytest.mark.real_processes
 def test_the_model_meets_its_floors_on_folders_that_were_not_fitted_on(worker, root):
     for labelled in own_sets():
         put(folder_of(root, labelled.name), labelled.files)
@@ -58,6 +59,7 @@ def test_the_model_meets_its_floors_on_folders_that_were_not_fitted_on(worker, r
 
 
 @watches_processes
+@pytest.mark.real_processes
 def test_no_prompt_waits_for_the_model_and_a_new_note_is_found_by_its_words(worker, folder):
     assert recall(worker, "postgres migrations") == (["db.md"], False)
     assert wait_for(lambda: recall(worker, CHINESE) == (["day.md"], True))
@@ -82,7 +84,9 @@ def test_vectors_outlast_a_restart_are_rebuilt_when_damaged_and_go_with_a_purge(
     assert cached_names(home) == ["db.md", "tone.md"]
 
 
+@pytest.mark.real_processes
 @watches_processes
+@pytest.mark.real_processes
 def test_the_model_leaves_when_idle_comes_back_and_ends_with_the_worker(start):
     worker = start(command=command_after("from zcode_memory.recall.embeddings import client; client.IDLE_SECONDS = 1"))
     assert recall(worker, CHINESE, wait=True)[1]

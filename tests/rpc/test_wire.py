@@ -13,6 +13,8 @@ from zcode_memory.app.wiring import Application, Options
 from zcode_memory.rpc.framing import LineReader, LineTooLongError
 from zcode_memory.rpc.server import Server
 
+pytestmark = pytest.mark.real_processes
+
 STATUS = {"jsonrpc": "2.0", "method": "zcodeMemory/status"}
 
 

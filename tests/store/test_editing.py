@@ -20,6 +20,7 @@ def test_one_call_writes_the_file_and_its_index_line(worker, folder):
     assert (folder / "MEMORY.md").read_text() == "- [day](day.md) — Ship: on Tuesdays [x] (y.md)\n"
 
 
+@pytest.mark.real_processes
 def test_two_workers_with_different_homes_save_50_each(start, root, folder, tmp_path):
     workers = [start(), start("--root", root, home=tmp_path / "other")]
     for number in range(50):
@@ -160,6 +161,7 @@ def test_a_damaged_history_is_named_with_its_cure(worker, home):
     assert "doctor --fix" in worker.error("history", key=KEY)["message"]
 
 
+@pytest.mark.real_processes
 def test_a_slow_diff_lets_a_turn_through(worker, folder):
     old, new = ("".join(f"| {n % 120} | {'ok' if n % 3 else mark} |\n" for n in range(4900)) for mark in ("ok", "no"))
     version = worker("writeFile", key=KEY, name="a.md", content=old, expectedVersion=None)["version"]

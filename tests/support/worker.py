@@ -63,7 +63,25 @@ class WorkerDiedError(Exception):
     pass
 
 
-class Worker:
+class Caller:
+    """Shorthands over `envelope`."""
+
+    def __call__(self, method, /, **params):
+        envelope = self.envelope(method, **params)
+        assert envelope["ok"], envelope
+        return envelope["value"]
+
+    def error(self, method, /, **params):
+        envelope = self.envelope(method, **params)
+        assert not envelope["ok"], envelope
+        return envelope["error"]
+
+    def names(self, method, /, **params):
+        value = self(method, **params)
+        return [row["name"] for row in value["memories" if method == "recall" else "files"]]
+
+
+class Worker(Caller):
     def __init__(self, home, *args, env=None, command=COMMAND, **popen):
         if "preexec_fn" in popen:
             need_posix("resource limits or POSIX permissions")
@@ -106,20 +124,6 @@ class Worker:
         reply = self.reply()
         assert reply["id"] == request_id
         return check_envelope(method, reply["result"])
-
-    def __call__(self, method, /, **params):
-        envelope = self.envelope(method, **params)
-        assert envelope["ok"], envelope
-        return envelope["value"]
-
-    def error(self, method, /, **params):
-        envelope = self.envelope(method, **params)
-        assert not envelope["ok"], envelope
-        return envelope["error"]
-
-    def names(self, method, /, **params):
-        value = self(method, **params)
-        return [row["name"] for row in value["memories" if method == "recall" else "files"]]
 
     def close(self):
         self.process.kill()

@@ -47,6 +47,7 @@ def test_a_scan_writes_nothing_and_an_empty_target_gets_everything(worker, tmp_p
     assert not (root / "projects").exists()
 
 
+@pytest.mark.real_processes
 @pytest.mark.volume
 def test_nothing_is_capped(worker, zcode, root, folder, theirs):
     for number in range(510):
@@ -238,6 +239,7 @@ def test_nothing_is_changed_when_the_backup_cannot_be_made(worker, home, folder,
     assert tree(folder) == {"MEMORY.md": b"- a\n- b\n"}
 
 
+@pytest.mark.real_processes
 def test_two_imports_at_once_do_not_interleave(start, folder, theirs):
     put(theirs, {f"n{n}.md": "x" for n in range(200)})
     workers = [start(), start()]
@@ -247,6 +249,7 @@ def test_two_imports_at_once_do_not_interleave(start, folder, theirs):
     assert sorted((report["copiedFiles"], report["errors"]) for report in reports) == [(0, []), (200, [])]
 
 
+@pytest.mark.real_processes
 def test_a_turn_overtakes_an_import_which_can_be_cancelled_and_undone(worker, root, zcode):
     put(folder_of(zcode, "big"), {f"n{n}.md": "x" for n in range(5000)})
     importing = worker.send("importZcodeExecute")

@@ -28,6 +28,9 @@ from zcode_memory.recall.embeddings.model import (
 )
 from zcode_memory.store.settings import Settings
 
+# The download library reads its address and proxy once, when it is imported.
+pytestmark = pytest.mark.real_processes
+
 
 @pytest.fixture
 def models(home):
@@ -131,7 +134,6 @@ def test_a_setting_that_rules_out_the_download_gives_a_coded_error(cli, env):
     assert "model/download-failed" in cli("model", "install", code=1, **env).stderr
 
 
-@pytest.mark.real_processes
 def test_a_proxy_is_used(cli, mirror):
     mirror.answer = (404, b"")
     cli("model", "install", code=1, http_proxy=mirror.url, no_proxy="", NO_PROXY="")
@@ -146,7 +148,6 @@ def test_a_download_of_the_right_size_with_other_bytes_is_deleted(cli, models, m
     assert (left_in(models), left_in(models / "download")) == ({"download"}, set())
 
 
-@pytest.mark.real_processes
 def test_a_download_ends_when_removed_or_killed_or_with_its_worker(start, models, mirror):
     mirror.serve_files().flowing.clear()
     worker, watcher = start(env={"HF_ENDPOINT": mirror.url}), start()

@@ -5,10 +5,13 @@ import io
 import json
 import logging
 import os
+import socket
 import subprocess
 import sys
 import tempfile
 from unittest import mock
+
+import pytest
 
 from tests.support.worker import Caller, check_envelope, clean_environment
 from zcode_memory.__main__ import main
@@ -30,7 +33,8 @@ class StandInProcess(contextlib.ExitStack):
             patches.callback(_set_environment, dict(os.environ))
             _set_environment(self._environment)
             patches.enter_context(mock.patch.object(tempfile, "tempdir", None))
-            patches.enter_context(mock.patch.object(os, "execve", _refuse_exec))
+            patches.enter_context(mock.patch.object(os, "execve", _refuse))
+            patches.enter_context(mock.patch.object(socket, "getaddrinfo", _refuse))
             patches.enter_context(self._ending(subprocess.Popen, _end_child))
             if sys.platform == "linux":
                 from inotify_simple import INotify
@@ -73,8 +77,8 @@ def _set_environment(wanted):
     os.environ.update(wanted.items() - os.environ.items())
 
 
-def _refuse_exec(*_):
-    raise AssertionError("This would replace the test's process. Mark the test `real_processes`.")
+def _refuse(*_, **__):
+    pytest.fail("Only a process of its own may exec or use the network. Mark the test `real_processes`.")
 
 
 def _end_child(child):

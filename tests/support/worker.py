@@ -45,6 +45,7 @@ def check_envelope(method, envelope):
 def clean_environment(user_home, **extra):
     """No setting of the person running the tests may lead to their real memories."""
     dropped = ("ZCODE_", "DSH_", "CLAUDE_", "DEEPSEEK_", "PYTHONUTF8")
+    dropped += ("PYTHONDONTWRITEBYTECODE",)  # Each process would compile all that it imports.
     kept = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
     offline = {"DSH_TELEMETRY_DISABLED": "1", "DEEPSEEK_BASE_URL": "http://127.0.0.1:9"}
     offline["HF_ENDPOINT"] = "http://127.0.0.1:9"

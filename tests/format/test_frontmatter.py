@@ -1,8 +1,9 @@
 from datetime import UTC, datetime
+from unittest import mock
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from zcode_memory.enums import MemoryType
@@ -178,3 +179,30 @@ def test_crowded_frontmatter_is_made_to_fit_zcodes_30_lines(extra):
     added = {"name": "note", "description": "New", "metadata": fields.get("metadata", {}) | {"type": "project"}}
     assert "---" in text.split("\n")[1:30]
     assert frontmatter.parse(text).fields == fields | added
+
+
+VALUES = st.lists(
+    st.sampled_from([*"a发1 :#\"'\\-[,\t\xa0\x85\u3000\ufeff", "true", "null", "1.5", "word "]) | st.characters(),
+    max_size=4,
+).map("".join)
+LINES = st.builds(
+    str.format,
+    st.sampled_from(["{}: a{}", "{}: a{}z", "{}: {}", '{}: "{}"', "  {}: a{}", "{}:{}", "metadata:\n  {}: a{}"]),
+    st.sampled_from(["name", "description", "type", "metadata", "modified", "键"]),
+    VALUES,
+)
+
+
+@settings(max_examples=2000)
+@given(st.lists(LINES, min_size=1, max_size=3).map("\n".join))
+def test_the_shortcut_for_plain_lines_reads_what_yaml_reads(header):
+    with mock.patch.object(frontmatter, "_simple_fields", return_value=None):
+        by_yaml = parse(header)
+    assert parse(header) == by_yaml
+
+
+def test_a_saved_note_is_read_without_yaml():
+    text = compose("day", "Ships on Thursdays, at 10:30", "user", "Body", keywords=["a", "b"])
+    with mock.patch.object(frontmatter, "load", side_effect=AssertionError):
+        header = frontmatter.parse(text)
+    assert (header.name, header.description, header.type) == ("day", "Ships on Thursdays, at 10:30", "user")

@@ -56,7 +56,7 @@ def outline(nodes):
     ],
 )
 def test_text_shows_as_its_writer_meant_it(text, shown):
-    assert outline(render(text, "a.md", lambda _: None, lambda _: None)) == shown
+    assert outline(render(text, "a.md", lambda *_: None)) == shown
 
 
 SWELLING = {
@@ -97,6 +97,6 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_any_text_renders_to_the_contracts_few_elements(text):
-    nodes = render(text, "a.md", lambda _: None, lambda _: None)
+    nodes = render(text, "a.md", lambda *_: None)
     NODES.validate(nodes)
     assert '"href"' not in json.dumps(nodes)

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
-from zcode_memory.memories.likeness import resembles, spelling
+from zcode_memory.memories.likeness import resembles
+from zcode_memory.memories.names import spelling
 
 THURSDAYS = memory("Releases ship on Thursdays", "Releases ship on Thursdays.", name="release-day")
 

@@ -10,7 +10,6 @@ from zcode_memory.agent.index_pieces import Piece, Stock
 from zcode_memory.format.blocks import as_data
 from zcode_memory.format.index.load import MAX_LINES, MAX_UNITS
 from zcode_memory.format.text import utf16_length
-from zcode_memory.store.glance import glance
 
 _UNLISTED, _NAMES = "Not in the index:", "By name only:"
 # Free text has no name to fall back on, so some of it goes before the newest. Names get what is kept back for them.
@@ -84,7 +83,7 @@ def _fit(stocks: tuple[Stock, ...], room: int) -> bool:
     needed = sum(utf16_length(stock.whole) for stock in stocks)
     # One place's index must not crowd out the rules that another's omits.
     for stock in stocks if len(stocks) > 1 else ():
-        if rules := [name for name in stock.unlisted if glance(stock.memories[name]).is_rule]:
+        if rules := [name for name in stock.unlisted if stock.memories[name].is_rule]:
             needed += _cost(_UNLISTED) + 1 + sum(_cost(stock.line_for(name)) for name in rules)
     return needed <= room
 
@@ -128,7 +127,7 @@ class _Share:
         for piece in () if whole else stock.pieces:
             self._sort(piece)
         self.order = self._ordered(stock.unlisted if whole else list(stock.memories), dict(recalls))
-        self.rules = [name for name in self.order if glance(stock.memories[name]).is_rule]
+        self.rules = [name for name in self.order if stock.memories[name].is_rule]
         self._name_costs = {name: _cost(self._bare(name)) + 1 for name in self.order}
         self.names_cost = sum(self._name_costs.values()) + _cost(_NAMES) + 1 if self.order else 0
         """Of naming every memory that is not shown yet."""
@@ -190,12 +189,12 @@ class _Share:
     def _ordered(self, names: list[str], recalls: dict[str, int]) -> list[str]:
         """Standing rules first. Then the newest and the most recalled take turns."""
         files = self._stock.memories
-        newest = sorted(names, key=lambda name: (-glance(files[name]).written_ms, -files[name].mtime_ms, name))
+        newest = sorted(names, key=lambda name: (-files[name].written_ms, -files[name].mtime_ms, name))
         rank = {name: number for number, name in enumerate(newest)}
         counts = {name: count for name in newest if (count := recalls.get(files[name].name))}
         for number, name in enumerate(sorted(counts, key=lambda name: -counts[name])):
             rank[name] = min(rank[name], number)
-        return sorted(newest, key=lambda name: (not glance(files[name]).is_rule, rank[name]))
+        return sorted(newest, key=lambda name: (not files[name].is_rule, rank[name]))
 
     def _take_piece(self, piece: Piece, room: int) -> int:
         texts, names = {}, list[str]()

@@ -15,7 +15,6 @@ from zcode_memory.format.index.outline import BULLET, indent
 from zcode_memory.format.names import is_memory
 from zcode_memory.format.secrets.guard import SecretGuard
 from zcode_memory.format.versions import version_of
-from zcode_memory.store.glance import glance
 from zcode_memory.store.listing import ListedFile
 
 # The usual entry needs no Markdown parser, which is slow to load and to run.
@@ -103,7 +102,7 @@ class Stock:
 
     def _index_of(self, text: str) -> Index:
         files = self.memories.values() if "[[" in text else ()
-        return Index(text.encode(), self._folder, {name: file.name for file in files if (name := glance(file).name)})
+        return Index(text.encode(), self._folder, {name: file.name for file in files if (name := file.header().name)})
 
     def _in_row(self, unit: range) -> bool:
         return is_row(self._index.lines[unit.start])
@@ -127,7 +126,7 @@ class Stock:
 
     def _description(self, name: str) -> str:
         file = self.memories.get(name)
-        return self._guard.masked(glance(file).description) if file else ""
+        return self._guard.masked(file.header().description or "") if file else ""
 
     def _is_plainly_current(self, lines: list[str], number: int, pairings: Pairings) -> bool:
         """The line holds no outdated summary, as far as can be told without the parser."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zcode_memory.agent.opening import Conversation
 from zcode_memory.enums import EventKind
 from zcode_memory.format.names import is_memory
-from zcode_memory.memories.likeness import spelling
+from zcode_memory.memories.names import spelling
 from zcode_memory.projects.scope import Scope
 from zcode_memory.store.activity import MAX_EVENTS, Activity, Event, Use
 from zcode_memory.store.catalog import Catalog

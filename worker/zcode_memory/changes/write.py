@@ -111,12 +111,11 @@ class Writing:
 
     def described(self, data: bytes | None) -> Described:
         header = frontmatter.parse(decode(data or b"").text)
-        name = (header.fields or {}).get("name")
         # A summary may be cut short, and a part of a secret could no longer be masked.
         return Described(
             self._guard.masked(" ".join((header.description or "").split())),
             header.type,
-            name if isinstance(name, str) else None,
+            header.name,
         )
 
     def index_of(self, ref: MemoryRef, data: bytes | None, cited_as: str | None = None) -> Index:

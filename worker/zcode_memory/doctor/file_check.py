@@ -40,9 +40,8 @@ def check_file(name: str, data: bytes, writable: bool, secrets: bool) -> Verdict
     if not is_memory(name):
         return verdict
     header = frontmatter.parse(text)
-    cited_as = (header.fields or {}).get("name")
     verdict.description = mask(header.description or "") if found else header.description or ""
-    verdict.type, verdict.cited_as = header.type, cited_as if isinstance(cited_as, str) else None
+    verdict.type, verdict.cited_as = header.type, header.name
     if header.problem:
         fixable = header.repairable and writable and not (file.damaged or file.doubt)
         message = f"ZCode cannot read it: {header.problem}."

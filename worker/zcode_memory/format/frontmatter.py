@@ -12,7 +12,7 @@ from zcode_memory.format.yaml_values import MAX_CHARACTERS, NULLS, indented, loa
 ZCODE_LINES = 30
 
 _TYPES = {kind.value: kind for kind in MemoryType}
-_BLOCK = re.compile(r"---([ \t]*)\n(.*?)^---([ \t]*)$\n?", re.DOTALL | re.MULTILINE)
+_BLOCK = re.compile(r"---([ \t]*)\n((?:.*+\n)*?)---([ \t]*)$\n?", re.MULTILINE)
 # A value, with the indented lines that continue it.
 _TEXT_FIELD = re.compile(
     r"^(?P<key>(?:name|description):[ \t]++)(?P<value>\S.*+(?:\n[ \t]++(?![\w-]++:\s|#)\S.*+)*+)(?!\n[ \t]++[^\s#])",
@@ -20,14 +20,20 @@ _TEXT_FIELD = re.compile(
 )
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}[ \t]*+\n")
 _NULL_DESCRIPTION = re.compile(r"^description:[ \t]++(?:~|null|Null|NULL)[ \t]*+$", re.MULTILINE)
+_NOT_TEXT = re.compile(
+    r"(?:[Tt]rue|TRUE|[Ff]alse|FALSE|0o[0-7]++|0x[0-9a-fA-F]++"
+    r"|[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)[ \t]*+\Z"
+)
+_UNPRINTABLE = r"\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff\U00100000-\U0010ffff"
+_SIMPLE_LINE = re.compile(
+    rf'^(  )?(\w{{1,64}}+):(?: (\w(?:[^:#{_UNPRINTABLE}]++|:(?=\S)|(?<! )#)*+(?<! ))| "([^"\\{_UNPRINTABLE}]++)"| ?)$',
+    re.MULTILINE,
+)
 # Valid YAML that means something else than its writer did, with what it means.
 _MISREADINGS = {
     re.compile(r"#|[^\"'\[{|>].*?[ \t]#", re.DOTALL): "a # in the description starts a comment, which cuts it short",
     re.compile(r"!(?!!str )|&"): "the description's first word is taken for a YAML tag or anchor, and lost",
-    re.compile(
-        r"(?:[Tt]rue|TRUE|[Ff]alse|FALSE|0o[0-7]++|0x[0-9a-fA-F]++"
-        r"|[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)[ \t]*+\Z"
-    ): "the description is taken for a number or a truth value, and ignored",
+    _NOT_TEXT: "the description is taken for a number or a truth value, and ignored",
 }
 
 
@@ -42,6 +48,12 @@ class Frontmatter:
     problem: str | None = None
     repairable: bool = field(default=False, kw_only=True)
     """Writing `source` between two clean `---` lines cures the problem."""
+
+    @property
+    def name(self) -> str | None:
+        """Other notes may cite the memory by this name."""
+        value = (self.fields or {}).get("name")
+        return value if isinstance(value, str) and value else None
 
     @property
     def description(self) -> str | None:
@@ -79,6 +91,31 @@ def parse(text: str) -> Frontmatter:
     if not block:
         opened = text.partition("\n")[0].rstrip() == "---"
         return Frontmatter(problem="the frontmatter has no closing --- line" if opened else None)
+    fields = None if block[1] or block[3] else _simple_fields(block[2])
+    return Frontmatter(fields, block[2], block.end()) if fields else _parse_yaml(block)
+
+
+def _simple_fields(source: str) -> dict[str, Any] | None:
+    """Read plain `key: value` lines as YAML would, or return None. YAML is too slow for every note of a project."""
+    lines = _SIMPLE_LINE.findall(source)
+    if len(lines) != source.count("\n") or len(lines) + 2 > ZCODE_LINES:
+        return None
+    fields: dict[str, Any] = {}
+    nested: dict[str, str] | None = None
+    for indent, key, plain, in_quotes in lines:
+        mapping = nested if indent else fields
+        if mapping is None or key in mapping or (key == "description" and _NOT_TEXT.match(plain)):
+            return None
+        if plain or in_quotes:
+            mapping[key], nested = plain or in_quotes, nested if indent else None
+        elif key == "metadata" and not indent:
+            nested = fields[key] = {}
+        else:
+            return None
+    return None if fields.get("metadata") == {} else fields
+
+
+def _parse_yaml(block: re.Match[str]) -> Frontmatter:
     source = block[2]
     try:
         fields, source = load(source), indented(source)

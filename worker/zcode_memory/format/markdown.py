@@ -1,4 +1,4 @@
-"""The two things we need from Markdown: where comments and code are, and where links are."""
+"""Finding the comments, code and links in Markdown."""
 
 import posixpath
 import re
@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 # CommonMark wants <> around a path with spaces; people and models leave them out.
 SPACED_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()<>\[\]]+\.md)\)", re.IGNORECASE)
 DEFINITION = re.compile(r" {0,3}\[[^\[\]]+\]:")
-_CITATION = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:#[^\[\]|\n]{0,200})?(?:\|([^\[\]\n]{1,200}))?\]\]")
+# `[[name#heading|alias]]`. The `#` of `C#` starts no heading, and in a table the bar is escaped. What follows in
+# parentheses is a remark, unless it is an address: `[[1]](https://example.com)` is an ordinary link.
+CITATION = re.compile(
+    r"\[\[ *+(?P<name>(?:[^\[\]|#\n]|(?<=\b[A-Za-z])#(?!\w)){1,200}(?<![ \\])) *+(?:#[^\[\]|\n]{0,200}+)?"
+    r"(?:\\?\|(?P<alias>[^\[\]\n]{1,200}+))?\]\]"
+    r"(?!\((?:[<#]|\.{0,2}/|[a-z]++://|mailto:|[^()\s]{1,1000}\.(?i:md)[#) ]))"
+)
 _LOCAL_FILE = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)(.*\.md)(?:#.*)?", re.IGNORECASE | re.DOTALL)
 
 
@@ -40,7 +46,7 @@ Definitions = frozenset[tuple[str, str]]
 
 
 def literal_blocks(text: str) -> Iterator[Block]:
-    """`text` has LF line ends."""
+    """Yield the closed comments and fenced code of a text with LF line ends."""
     last_end = max(map(text.rfind, ("-->", "```", "~~~")))
     if last_end < 0:
         return
@@ -105,12 +111,10 @@ def _inline_parser() -> "MarkdownIt":
 
     def link_with_position(state: "StateInline", silent: bool) -> bool:
         start, first_token = state.pos, len(state.tokens)
-        cited = _CITATION.match(state.src, start, state.posMax)
-        if cited and not silent and not state.src.startswith("(", cited.end()):
+        if not silent and (cited := CITATION.match(state.src, start, state.posMax)):
             state.pos = cited.end()
             if state.src is state.env["line"]:
-                name = cited[1].removesuffix("\\").strip()  # In a table, the bar before an alias is escaped.
-                state.env["links"].append(Link(start, state.pos, cited[2] or cited[1], name, cites=True))
+                state.env["links"].append(Link(start, state.pos, cited["alias"] or cited["name"], cited["name"], True))
             return True
         if rules_inline.link(state, silent):
             opening = next((token for token in state.tokens[first_token:] if token.type == "link_open"), None)

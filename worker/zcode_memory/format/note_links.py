@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _LINE_END = re.compile(r"(\r\n?|\n)")
 _MAY_LINK = re.compile(r"\[\[|\][(:].{0,1000}?\.md", re.IGNORECASE)
-_CITED = re.compile(r"\[\[\s*([^\[\]|#]*[^\[\]|#\s\\])")
 _DESTINATION = re.compile(r"\][(:]\s*<?(.*?\.md)(?=[#>)\s]|$)", re.IGNORECASE)
 _ANY_LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\](?:\([^()\n]*\)|: *\S+)")
 # A longer line is pasted data, on which the parser is slow.
@@ -39,7 +38,7 @@ class NoteLink(NamedTuple):
 
 
 def note_links(raw: str, name: str, wanted: Callable[[NoteLink], bool], project: str = "") -> list[NoteLink]:
-    """`project` is the end of the memory folder's path, by which an absolute link is known."""
+    """Return the wanted links. `project` is the end of the memory folder's path, by which absolute links are known."""
     if not _MAY_LINK.search(raw):
         return []
     text = with_lf(raw)
@@ -93,8 +92,8 @@ def _on_line(number: int, line: str, folder: str, project: str) -> Iterator[Note
             return
     for link in markdown.links(line, frozenset()):
         if link.cites:
-            if cited := _CITED.match(line, link.start):
-                yield NoteLink(number, *cited.span(1), link.href, cites=True)
+            if cited := markdown.CITATION.match(line, link.start):
+                yield NoteLink(number, *cited.span("name"), link.href, cites=True)
         elif (name := _file_of(link.href, folder, project)) and (
             path := _DESTINATION.match(line, link.start + 1 + len(link.title), link.end)
         ):

@@ -20,24 +20,23 @@ _MAX_DEPTH = 20
 
 Element = dict[str, Any]
 Node = str | Element
-Resolver = Callable[[str], str | None]
+Resolver = Callable[[str, bool], Element | None]
+"""Given a target and whether it is a `[[name]]`, it returns the attributes that name the memory, if there is one."""
 
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 # ASCII only, since Chinese text follows an address without a space. Closing punctuation is the sentence's.
 _BARE_ADDRESS = re.compile(r"(https?://(?:[\w#$%&+/=@~-]|[.,:;!?*']{1,3}(?=[\w#$%&+/=@~-])|\(\w*\))++)", re.ASCII)
 
 
-def render(body: str, name: str, by_path: Resolver, by_citation: Resolver) -> list[Node]:
-    """The resolvers give the file that a path or a `[[name]]` means, if there is one."""
-    builder = _Builder(posixpath.dirname(name), by_path, by_citation)
+def render(body: str, name: str, resolve: Resolver) -> list[Node]:
+    builder = _Builder(posixpath.dirname(name), resolve)
     return builder.tree(PARSER.parse(body[:MAX_CHARACTERS], builder.env))
 
 
 @dataclass(slots=True)
 class _Builder:
     folder: str
-    by_path: Resolver
-    by_citation: Resolver
+    resolve: Resolver
     env: dict[str, Any] = field(default_factory=dict)
     address_room: int = MAX_ADDRESS_CHARACTERS
 
@@ -80,7 +79,7 @@ class _Builder:
             case "loose_link" if "href" in token.meta:
                 return _around(self._link(token.meta["href"]), token.content)
             case "loose_link":
-                return _around(self._memory_link(self.by_citation(token.meta["cites"])), token.content)
+                return _around(self._memory_link(self.resolve(token.meta["cites"], True)), token.content)
             case "image":
                 address = str(token.attrs["src"])
                 link = self._link(address)
@@ -102,12 +101,12 @@ class _Builder:
         if _WEB.match(href):
             return {"tag": "a", "href": href}
         path = markdown.local_file(href, self.folder)
-        return self._memory_link(path and self.by_path(path))
+        return self._memory_link(self.resolve(path, False) if path else None)
 
-    def _memory_link(self, target: str | None) -> Element | None:
+    def _memory_link(self, target: Element | None) -> Element | None:
         if not target:
             return {"tag": "a"}
-        return {"tag": "a", "memory": target} if self._has_room_for(target) else None
+        return {"tag": "a", **target} if self._has_room_for(target["memory"]) else None
 
     def _has_room_for(self, address: str) -> bool:
         self.address_room -= len(address)

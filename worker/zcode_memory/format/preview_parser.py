@@ -12,15 +12,14 @@ from zcode_memory.format import markdown
 # Short rows are padded to the header's width, so a small text can ask for millions of cells.
 MAX_TABLE_CELLS = 5_000
 
-_CITATION = re.compile(r"\[\[([^\[\]|\n]{1,200})(?:\|([^\[\]\n]{1,200}))?\]\]")
 # Stopping at the next opener keeps a text full of unclosed comments linear.
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 def _loose_link(state: StateInline, silent: bool) -> bool:
-    """`[[name]]`, and links whose path has bare spaces."""
-    if found := _CITATION.match(state.src, state.pos, state.posMax):
-        title, meta = found[2] or found[1], {"cites": found[1].strip()}
+    """Parse `[[name]]`, or a link whose path has bare spaces."""
+    if found := markdown.CITATION.match(state.src, state.pos, state.posMax):
+        title, meta = found["alias"] or found[0][2:-2], {"cites": found["name"]}
     elif (found := markdown.SPACED_LINK.match(state.src, state.pos, state.posMax)) and " " in found[2]:
         title, meta = found[1], {"href": found[2]}
     else:

@@ -12,8 +12,8 @@ from zcode_memory.learning import request as lesson
 from zcode_memory.learning.claims import Statement, corrects, has_another_subject
 from zcode_memory.learning.rejections import Rejected, Rejections
 from zcode_memory.learning.request import Proposal, Said
-from zcode_memory.memories.likeness import resembles, spelling
-from zcode_memory.memories.names import spelt_like
+from zcode_memory.memories.likeness import resembles
+from zcode_memory.memories.names import spelling, spelt_like
 from zcode_memory.memories.save import Draft, Editing
 from zcode_memory.memories.similar import Twins
 from zcode_memory.projects.scope import Scope

@@ -4,13 +4,14 @@ import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from zcode_memory.format.frontmatter import Frontmatter
 from zcode_memory.job import Job
 from zcode_memory.memories.search import Hits, LiteralSearch, needle_of
 from zcode_memory.projects.scope import Scope
 from zcode_memory.projects.workspaces import Record, Workspaces
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import GLOBAL
-from zcode_memory.store.listing import Header, ListedFile, Listing
+from zcode_memory.store.listing import ListedFile, Listing
 
 
 class Origin(NamedTuple):
@@ -49,7 +50,7 @@ class Browsing:
     def listings(self, scope: Scope) -> list[Listing]:
         return scope.required_listings(self.catalog)
 
-    def headers(self, listed: list[ListedFile]) -> list[Header]:
+    def headers(self, listed: list[ListedFile]) -> list[Frontmatter]:
         return list(map(ListedFile.header, self.job.paced(listed)))
 
     def search_in(self, scope: Scope, query: str) -> dict[str, Hits]:

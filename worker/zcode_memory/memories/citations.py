@@ -1,17 +1,16 @@
-"""Which memory a link in a note means."""
+"""Keeping the links between notes alive when a note is renamed or merged into another."""
 
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
+from operator import attrgetter
 from pathlib import PurePath
 
-from zcode_memory.format.index.links import canonical
-from zcode_memory.format.names import is_markdown, is_memory
+from zcode_memory.format.names import is_memory
 from zcode_memory.format.note_links import NoteLink, note_links, relinked
 from zcode_memory.format.text import MAX_TEXT_BYTES, Editable, decode
 from zcode_memory.job import Job
-from zcode_memory.memories.likeness import spelling
-from zcode_memory.store.glance import glance
-from zcode_memory.store.layout import GLOBAL, MemoryRef
+from zcode_memory.memories.names import GLOBAL_PREFIX, link_target, spelling
+from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile, Listing
 
 
@@ -19,59 +18,49 @@ class Citations:
     def __init__(self, listings: list[Listing], job: Job) -> None:
         self._listings = {listing.key: listing for listing in listings}
         self._job = job
-        self._known: dict[tuple[str, str, str], MemoryRef] = {}
-        for listing in listings:
-            for file in job.paced(sorted(listing.files, key=lambda file: file.name)):
-                cited_as = glance(file).name or ""
-                ways = {
-                    "path": canonical(file.name),
-                    "name": cited_as,
-                    "spelling": spelling(file.name),
-                    "base": spelling(posixpath.basename(file.name)),
-                    "name's spelling": spelling(cited_as),
-                }
-                for way, value in ways.items():
-                    if value:
-                        self._known.setdefault((listing.key, way, value), file.ref)
+        # The names are read now: later the files have moved, and the write lock forbids a pause.
+        for file in job.paced([file for listing in listings for file in listing.files]):
+            file.header()
 
-    def target(self, key: str, link: NoteLink) -> MemoryRef | None:
-        """For a link in a note of that project, whose own memories come first."""
-        if not link.cites:
-            return self._known.get((key, "path", link.target))
-        name = link.target.removeprefix(f"{GLOBAL}:")
-        keys = (key, *self._listings) if name == link.target else (GLOBAL,)
-        ways = [("path", canonical(name if is_markdown(name) else f"{name}.md")), ("name", name)]
-        ways += [(way, spelling(name)) for way in ("spelling", "base", "name's spelling")]
-        return next(filter(None, (self._known.get((each, *way)) for each in keys for way in ways)), None)
+    def target(self, source: MemoryRef, link: NoteLink) -> MemoryRef | None:
+        return link_target(list(self._listings.values()), source, link.target, link.cites)
 
     def captured_by(self, old: MemoryRef, new: MemoryRef) -> MemoryRef | None:
-        """Another memory, whose links the new name would take over."""
-
-        def is_captured(link: NoteLink) -> bool:
-            is_named = link.cites and spelling(link.target) == spelling(new.name)
-            return is_named and self.target(old.key, link) not in (None, old)
-
-        as_link = NoteLink(0, 0, 0, new.name[:-3], cites=True)
-        for file in self._job.paced(self._listings[old.key].files if is_captured(as_link) else []):
-            for link in note_links(decode(file.read(MAX_TEXT_BYTES) or b"").text, file.name, is_captured):
-                return self.target(old.key, link)
+        """Return another memory whose links the new name would take over."""
+        for file in self._job.paced(self._listings[old.key].files):
+            name = posixpath.relpath(f"/{new.name}", f"/{posixpath.dirname(file.name)}")
+            for cited in (new.name, name):
+                other = link_target(list(self._listings.values()), file.ref, cited[:-3], cites=True)
+                if other not in (None, old):
+                    links = note_links(decode(file.read(MAX_TEXT_BYTES) or b"").text, file.name, attrgetter("cites"))
+                    if any(spelling(link.target) == spelling(cited) for link in links):
+                        return other
         return None
 
     def redirected(self, ref: MemoryRef, raw: str, moves: Mapping[MemoryRef, MemoryRef]) -> str:
-        """The text of `ref`, whose links follow the moves. It may be moving itself."""
+        """Return the text of `ref` with links that follow the moves. The note may be moving itself."""
         to = moves.get(ref, ref).name
-        changes_folder = posixpath.dirname(to) != posixpath.dirname(ref.name)
+        folder = posixpath.dirname(to)
 
         def moved(link: NoteLink) -> str | None:
-            target = self.target(ref.key, link)
-            if target and target in moves and (link.cites or moves[target].key == ref.key):
-                return moves[target].name
-            return link.target if changes_folder and not link.cites else None
+            target = self.target(ref, link)
+            if not link.cites:
+                if target and target in moves and moves[target].key == ref.key:
+                    return moves[target].name
+                return link.target if folder != posixpath.dirname(ref.name) else None
+            if not target or (target not in moves and target == self.target(MemoryRef(ref.key, to), link)):
+                return None
+            name = moves.get(target, target).name
+            if link.target.startswith(GLOBAL_PREFIX):
+                return GLOBAL_PREFIX + name
+            # A note of that name in the same folder would come first.
+            is_shadowed = folder and self._listings[ref.key].file(f"{folder}/{name}")
+            return posixpath.relpath(f"/{name}", f"/{folder}") if is_shadowed else name
 
         return relinked(raw, ref.name, moved, "/".join(PurePath(self._listings[ref.key].folder).parts[-2:]), to)
 
     def citing(self, moves: Mapping[MemoryRef, MemoryRef], among: Callable[[ListedFile], bool]) -> Iterator[ListedFile]:
-        """The other memories whose text the moves would change."""
+        """Yield the other memories whose text the moves would change."""
         for listing in self._listings.values():
             for file in self._job.paced(listing.files):
                 if is_memory(file.name) and file.ref not in moves and among(file):

@@ -14,7 +14,7 @@ from zcode_memory.format.names import INDEX, is_name, with_suffix
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.format.versions import version_of
 from zcode_memory.job import Job
-from zcode_memory.memories.likeness import spelling
+from zcode_memory.memories.names import spelling
 from zcode_memory.projects.scope import Scope
 from zcode_memory.store import caches
 from zcode_memory.store.activity import Activity

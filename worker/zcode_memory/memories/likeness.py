@@ -1,12 +1,10 @@
-"""Whether two names or two texts are the same memory. It goes by words, so a translation is not found."""
+"""Whether two texts are the same memory. It goes by words, so a translation is not found."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from zcode_memory.format.text import normalized
 from zcode_memory.language.terms import UNSPACED, terms
 
 ALIKE = 1.0
@@ -16,8 +14,6 @@ _SAME_CLAIM, _SAME_TEXT, _SAME_GROUND = 0.65, 0.6, 0.4
 _LONG_BODY_TERMS = 30
 _READ_CHARACTERS = 20_000
 _RAREST_TERMS, _HOLDERS_PER_TERM, _NEIGHBOURS = 12, 30, 5
-# Between digits a separator means something: 1-12 is not 11-2.
-_SEPARATOR = re.compile(r"(?<!\d)-|-(?!\d)")
 # Words that any two notes may share.
 _FILLER = frozenset(
     terms(
@@ -35,13 +31,6 @@ class Gist(NamedTuple):
     whole: frozenset[str]
     wording: frozenset[str]
     """The description's words, with the filler."""
-
-
-@lru_cache(maxsize=12_000)
-def spelling(name: str) -> str:
-    """Equal for names that differ only in case, separators or Unicode form."""
-    folded = normalized(name, "NFKC").casefold().removesuffix(".md")
-    return _SEPARATOR.sub("", re.sub(r"[\s_\u2010-\u2015-]+", "-", folded))
 
 
 def gist_of(description: str, body: str) -> Gist:

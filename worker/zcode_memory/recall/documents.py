@@ -51,7 +51,7 @@ def of_memory(name: str, text: str, summary: str) -> Document:
     header = frontmatter.parse(text)
     fields, description = header.fields or {}, header.description or ""
     metadata = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
-    names = dict.fromkeys(re.sub("[-_/]", " ", each) for each in (name[:-3], _words(fields.get("name"))) if each)
+    names = dict.fromkeys(re.sub("[-_/]", " ", each) for each in (name[:-3], header.name) if each)
     labels = [_words(place.get(key)) for place in (fields, metadata) for key in ("keywords", "tags")]
     title = ". ".join(filter(None, [*names, description, *labels]))
     summary = "" if restates(summary, description) else summary

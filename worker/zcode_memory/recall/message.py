@@ -3,12 +3,10 @@
 import time
 from typing import NamedTuple
 
-from zcode_memory.format import frontmatter
 from zcode_memory.format.blocks import age, as_data, block, memory_block
 from zcode_memory.format.text import one_line, utf16_length
 from zcode_memory.recall.documents import Span
 from zcode_memory.recall.recalled import Recalled
-from zcode_memory.store.glance import written_ms
 from zcode_memory.store.layout import GLOBAL
 
 AUTO_CHARACTERS = 6000
@@ -61,7 +59,7 @@ def shown_within(memories: list[Recalled], room: int, whole: int, excerpt: int) 
 
 
 def _shown(memory: Recalled, room: int, whole: int, excerpt: int) -> Shown | None:
-    written = written_ms(memory.file, frontmatter.parse(memory.text).modified)
+    written = memory.file.written_ms
     attributes = {"name": memory.name, "age": age(written, time.time_ns() // 1_000_000)}
     if memory.file.key == GLOBAL:
         attributes["scope"] = "global"

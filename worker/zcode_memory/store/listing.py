@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 from zcode_memory.enums import MemoryType
 from zcode_memory.errors import describe
@@ -26,14 +25,6 @@ Stamp = tuple[str, int, int, int, int]
 """Name, size, mtime, ctime and inode."""
 
 
-class Header(NamedTuple):
-    """From the frontmatter."""
-
-    name: object
-    type: MemoryType | None
-    description: str | None
-
-
 class ListedFile:
     """One version of one file. A change makes a new one, so it serves as a key for whatever is derived."""
 
@@ -49,7 +40,7 @@ class ListedFile:
         """When a scan first found this stamp."""
         # The second test is for a file server whose clock is ahead of ours.
         self.settled = _is_past(stamp, now_ns) or seen_ns < now_ns - _TICK_NS
-        self._header: Header | None = None
+        self._header: frontmatter.Frontmatter | None = None
 
     @property
     def ref(self) -> MemoryRef:
@@ -62,12 +53,23 @@ class ListedFile:
         except OSError:
             return None
 
-    def header(self) -> Header:
+    def header(self) -> frontmatter.Frontmatter:
         if self._header is None:
-            header = frontmatter.parse(decode(self.read(MAX_TEXT_BYTES) or b"").text)
-            description = header.description
-            self._header = Header((header.fields or {}).get("name"), header.type, description)
+            self._header = frontmatter.parse(decode(self.read(MAX_TEXT_BYTES) or b"").text)
         return self._header
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether the note holds for every task, as what the user is or has asked for does."""
+        return self.header().type in (MemoryType.USER, MemoryType.FEEDBACK)
+
+    @property
+    def written_ms(self) -> int:
+        """A clone or a copy makes every mtime new, so the recorded date counts. A bare date means its whole day."""
+        if (modified := self.header().modified) is None:
+            return self.mtime_ms
+        last_moment = modified if modified.hour or modified.minute else modified.replace(hour=23, minute=59)
+        return min(self.mtime_ms, int(last_moment.timestamp() * 1000))
 
 
 def _is_past(stamp: Stamp, now_ns: int) -> bool:

@@ -23,7 +23,6 @@ from zcode_memory.memories.save import Editing, check_version, encoded_alike
 from zcode_memory.projects.scope import Scope
 from zcode_memory.recall.find import Recall
 from zcode_memory.recall.recalled import Recalled
-from zcode_memory.store.glance import glance
 from zcode_memory.store.layout import GLOBAL, MemoryRef
 from zcode_memory.store.listing import ListedFile
 from zcode_memory.tidy import request as tidy_request
@@ -72,7 +71,7 @@ class Tidying:
             note = self.recall.read(scope, file)
             if file.key == GLOBAL or MASK in note.text or not note.text.strip():
                 return None
-            return note, date.fromtimestamp(max(glance(file).written_ms // 1000, 86_400)).isoformat()
+            return note, date.fromtimestamp(max(file.written_ms // 1000, 86_400)).isoformat()
 
         survey, masked = self.surveying.survey(scope, must_exist=False), self.editing.guard.masked
         groups = [[pair.one, pair.other] for pair in (*survey.twins, *survey.related)]

@@ -6,20 +6,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from zcode_memory.errors import CodedError
 from zcode_memory.format.names import is_memory
 from zcode_memory.format.note_links import NoteLink, note_links
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.job import Job
-from zcode_memory.memories.citations import Citations
-from zcode_memory.memories.likeness import ALIKE, Gist, neighbours, spelling
+from zcode_memory.memories.likeness import ALIKE, Gist, neighbours
+from zcode_memory.memories.names import link_target, listings_of, spelling
 from zcode_memory.memories.similar import LARGEST_NOTE_BYTES, gist_of_note
 from zcode_memory.projects.scope import Scope
 from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.glance import glance
 from zcode_memory.store.layout import GLOBAL, MemoryRef
-from zcode_memory.store.listing import ListedFile, Listing
+from zcode_memory.store.listing import ListedFile
 
 UNUSED_DAYS = 90
 
@@ -72,13 +70,13 @@ class Surveying:
     def survey(self, scope: Scope, must_exist: bool) -> Survey:
         listings = scope.required_listings(self.catalog) if must_exist else scope.listings(self.catalog)
         files = [file for listing in listings for file in listing.files if is_memory(file.name)]
-        citations = Citations([*listings, *self._global(scope)], self.job)
+        citable = listings_of(self.catalog, [*(listing.key for listing in listings), GLOBAL])
         notes = [_read(file) for file in self.job.paced(files, 4)]
         dead = [
             DeadLink(file.ref, link.line + 1, link.target)
             for file, (_, links) in zip(files, notes, strict=True)
             for link in links
-            if not citations.target(file.key, link)
+            if not link_target(citable, file.ref, link.target, link.cites, self.job)
         ]
         by_name: defaultdict[str, list[int]] = defaultdict(list)
         for number, file in enumerate(files):
@@ -94,19 +92,12 @@ class Surveying:
     def _unused(self, files: list[ListedFile]) -> list[tuple[MemoryRef, int]]:
         now_ms, uses = time.time_ns() // 1_000_000, {key: self.activity.uses(key) for key in {f.key for f in files}}
         ages = [
-            (file.ref, now_ms - glance(file).written_ms)
+            (file.ref, now_ms - file.written_ms)
             for file in files
-            if file.name not in uses[file.key] and not glance(file).is_rule
+            if file.name not in uses[file.key] and not file.is_rule
         ]
         old = [(ref, age // _DAY_MS) for ref, age in ages if age > UNUSED_DAYS * _DAY_MS]
         return sorted(old, key=lambda each: (-each[1], each[0]))
-
-    def _global(self, scope: Scope) -> list[Listing]:
-        """A project's note may cite a global one."""
-        try:
-            return list(filter(None, [self.catalog.find(GLOBAL)])) if scope.saves_to.key != GLOBAL else []
-        except (CodedError, OSError):
-            return []
 
 
 @lru_cache(maxsize=2000)

@@ -48,6 +48,10 @@ export type MarkdownNode =
       children: MarkdownNode[];
       href?: string;
       memory?: string;
+      /**
+       * The project of `memory`, when it is not this file's.
+       */
+      key?: string;
       start?: number;
       /**
        * On an `li` that is a task.

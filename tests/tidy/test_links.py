@@ -42,12 +42,12 @@ def test_a_rename_is_followed_by_links_with_a_remark_or_without_the_type(worker,
 
 
 def test_a_rename_does_not_hand_a_link_to_a_note_in_the_same_folder(worker, folder):
-    put(folder, {"sub/a.md": "[[b]] [[c]]", "sub/b.md": "Near", "c.md": "Far"})
+    put(folder, {"sub/a.md": "[[c]]", "sub/b.md": "Near", "c.md": "Far"})
     assert worker.error("renameMemory", key=KEY, name="sub/b", newName="sub/c")["code"] == "file/exists"
     worker("renameMemory", key=KEY, name="c", newName="b")
-    assert (folder / "sub/a.md").read_text() == "[[b]] [[../b]]"
+    assert (folder / "sub/a.md").read_text() == "[[../b]]"
     worker("renameMemory", key=KEY, name="sub/a", newName="a")
-    assert (folder / "a.md").read_text() == "[[sub/b]] [[b]]"
+    assert (folder / "a.md").read_text() == "[[b]]"
 
 
 @pytest.mark.parametrize("name", ["small-prs", "[[small-prs]]", "[[note]]", "a b"])

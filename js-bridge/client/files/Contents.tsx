@@ -11,7 +11,7 @@ interface Props {
   file: Result<"readFile">;
   raw: boolean;
   match?: string;
-  onFollow(name: string): void;
+  onFollow(name: string, project?: string): void;
 }
 
 export function Contents({ file, raw, match, onFollow }: Props) {

@@ -8,7 +8,7 @@ import { Highlighted } from "../ui/Highlighted";
 interface Props {
   nodes: MarkdownNode[];
   match?: string;
-  onFollow(name: string): void;
+  onFollow(name: string, project?: string): void;
 }
 
 export function Markdown({ nodes, match, onFollow }: Props) {
@@ -29,7 +29,7 @@ export function Markdown({ nodes, match, onFollow }: Props) {
     if (tag !== "a") return createElement(tag, { key, start }, children);
     if (memory) {
       return (
-        <button key={key} type="button" className="zm-link" onClick={() => onFollow(memory)}>
+        <button key={key} type="button" className="zm-link" onClick={() => onFollow(memory, node.key)}>
           {children}
         </button>
       );

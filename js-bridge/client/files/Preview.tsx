@@ -47,7 +47,7 @@ export function Preview({ name, selection, onOpen, onDelete, onPromoted, onRenam
 
   const tooLarge = read.error?.code === "file/too-large";
   const views = { rendered: t("preview.rendered"), raw: t("preview.raw"), history: t("history.title") };
-  const follow = (name: string) => onOpen({ name, focus: true });
+  const follow = (name: string, project = key) => onOpen({ key: project, name, focus: true });
   return (
     <section ref={card} tabIndex={-1} className="zm-card zm-stack" aria-label={t("preview.title")}>
       <div className="zm-line">

@@ -8,4 +8,4 @@ export interface Selection {
   focus?: boolean;
 }
 
-export type Open = (file?: Omit<Selection, "key">) => void;
+export type Open = (file?: Partial<Selection>) => void;

@@ -724,6 +724,7 @@ class MarkdownNodeMarkdownNode(TypedDict):
     children: list[MarkdownNode]
     href: NotRequired[str]
     memory: NotRequired[str]
+    key: NotRequired[str]
     start: NotRequired[int]
     checked: NotRequired[bool]
 

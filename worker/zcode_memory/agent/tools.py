@@ -108,7 +108,7 @@ class Tools:
             text += f"\nGlobal memory has its own {saved.ref.name}, which is unchanged."
         if expected is None:
             similar = self.twins.of_saved(scope, saved.ref, draft.description, draft.body)
-            others = [note for note in similar if note.file.ref != global_ref]
+            others = [self.recall.read(scope, file) for file in similar if file.ref != global_ref]
             if shown := shown_within(others[:2], _SIMILAR_CHARACTERS, _SIMILAR_CHARACTERS, _SIMILAR_CHARACTERS // 4):
                 blocks = [_RESEMBLES, *(each.block for each in shown)]
                 return Reply("\n".join([as_data(self.guard.masked(text)), *blocks]), saved if everywhere else None)

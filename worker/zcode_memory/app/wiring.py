@@ -266,7 +266,7 @@ class UseCases:
     def twins(self) -> Twins:
         from zcode_memory.memories.similar import Twins
 
-        return Twins(self._opened(), self.recall())
+        return Twins(self._opened(), self.job)
 
     def learning_switch(self) -> LearningSwitch:
         from zcode_memory.learning.switch import LearningSwitch

@@ -27,7 +27,7 @@ def frequencies(language: str) -> dict[str, float]:
 
 
 def language_of(words: list[str]) -> str:
-    """For words of a script with spaces. English unless another language explains them better."""
+    """Guess the language of words in a script with spaces: English, unless another language explains them better."""
     english, distinct = frequencies("en"), set(words)
     if all(english.get(word, 0) >= _NO_EVIDENCE for word in distinct):
         return "en"
@@ -57,7 +57,7 @@ def segments(run: str, language: str) -> list[tuple[str, float]]:
 
 @cache
 def to_simplified() -> dict[int, str]:
-    """For `str.translate`."""
+    """Return the `str.translate` table from traditional to simplified Chinese."""
     table: dict[int, str] = msgpack.unpackb(
         gzip.decompress((_data() / "_chinese_mapping.msgpack.gz").read_bytes()), strict_map_key=False
     )

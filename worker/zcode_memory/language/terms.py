@@ -23,7 +23,7 @@ _stem = Stemmer.Stemmer("english", 0).stemWord
 
 
 def terms(text: str) -> str:
-    """With a space between them."""
+    """Return the search terms of a text, with a space between them."""
     if text.isascii():
         return " ".join(map(_word_terms, _ASCII_WORD.findall(text)))
     text = normalized(text, "NFKC")

@@ -6,15 +6,9 @@ from typing import NamedTuple
 from zcode_memory.format import frontmatter
 from zcode_memory.format.text import normalized
 from zcode_memory.language import terms
+from zcode_memory.language.filler import FILLER, NEGATIONS, UNSPACED_FILLER
 
 _TOKEN = re.compile(rf"(?:{terms.WORD.pattern})(?:['\u2019]t)?|\w")
-_NEGATIONS = frozenset(["not", "no", "never", "without", "instead", "avoid", "stop", *"不别没勿禁"])
-_NEUTRAL = frozenset(
-    terms.terms(
-        "a an the and or but of on in at to for from by with as is are was were be it its this that we our i my you "
-        "your s do does has have will should must always every each so now please user prefer like want use"
-    ).split()
-) | frozenset("的了是在和与要都每用户请把我们你再止")
 _NEGATED = "!"
 
 
@@ -33,14 +27,14 @@ class Statement(NamedTuple):
 
 
 def corrects(new: Statement, quote: str, old: Statement) -> bool:
-    """It gives up a part of the old claim, for a word of the user's. Merely saying more is a repeat."""
+    """Tell whether `new` replaces a part of the old claim with a word of the user's. Saying more is only a repeat."""
     said, meant = set(_words(quote)), set(_words(new.text))
     given_up = set(_words(old.description or old.body)) - meant - said
     return bool(given_up and (said & meant) - set(_words(old.text)))
 
 
 def has_another_subject(one: Statement, other: Statement) -> bool:
-    """As "staging listens on 5433" and "production listens on 5432": they start apart, meet, and part again."""
+    """Tell whether two claims differ at the start and again later, as "staging uses 5433" and "prod uses 5432" do."""
     first, second = _words(one.description), _words(other.description)
     shared = set(first) & set(second)
     places = ([at for at, word in enumerate(words) if word not in shared] for words in (first, second))
@@ -48,12 +42,12 @@ def has_another_subject(one: Statement, other: Statement) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    """In order. The word after a negation is marked, since "never squash" is not "squash"."""
+    """Return the words in order. The one after a negation is marked, since "never squash" is not "squash"."""
     words, mark = [], ""
-    for token in _TOKEN.findall(normalized(text, "NFKC").casefold()):
-        if token in _NEGATIONS or token.endswith(("'t", "\u2019t")):
+    for token in _TOKEN.findall(UNSPACED_FILLER.sub(" ", normalized(text, "NFKC").casefold())):
+        if token in NEGATIONS or token.endswith(("'t", "\u2019t")):
             mark = _NEGATED
-        elif (word := terms.stem(token) if token.isascii() else terms.simplified(token)) not in _NEUTRAL:
+        elif (word := terms.stem(token) if token.isascii() else terms.simplified(token)) not in FILLER:
             words.append(mark + word)
             mark = ""
     return words

@@ -8,6 +8,7 @@ from zcode_memory.errors import CodedError
 from zcode_memory.format import memory_file
 from zcode_memory.format.names import agent_may_write, is_index
 from zcode_memory.format.secrets.scan import MASK, find_secrets
+from zcode_memory.format.text import decode
 from zcode_memory.learning import request as lesson
 from zcode_memory.learning.claims import Statement, corrects, has_another_subject
 from zcode_memory.learning.rejections import Rejected, Rejections
@@ -17,8 +18,8 @@ from zcode_memory.memories.names import spelling, spelt_like
 from zcode_memory.memories.save import Draft, Editing
 from zcode_memory.memories.similar import Twins
 from zcode_memory.projects.scope import Scope
-from zcode_memory.recall.recalled import Recalled
 from zcode_memory.store.layout import MemoryRef
+from zcode_memory.store.listing import ListedFile
 
 _MOST_APPLIED, _MOST_READ = 3, 10
 _MAX_DESCRIPTION, _MAX_BODY, _MAX_KEYWORDS = 500, 8000, 12
@@ -96,7 +97,7 @@ def _is_repeat(ref: MemoryRef, new: Statement, quote: str, rejected: Rejected) -
     return is_alike and not corrects(new, quote, old)
 
 
-def _is_twin(new: Statement, quote: str, note: Recalled, asked: Asked) -> bool:
+def _is_twin(new: Statement, quote: str, note: ListedFile, asked: Asked) -> bool:
     """Where the model could not have updated the note, a correction is better beside it than lost."""
-    old = Statement.of_note(note.text)
-    return not (has_another_subject(new, old) or (note.file.ref not in asked.shown and corrects(new, quote, old)))
+    old = Statement.of_note(decode(note.read() or b"").text)
+    return not (has_another_subject(new, old) or (note.ref not in asked.shown and corrects(new, quote, old)))

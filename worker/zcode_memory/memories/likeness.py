@@ -1,10 +1,10 @@
 """Whether two texts are the same memory. It goes by words, so a translation is not found."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from zcode_memory.format import frontmatter
+from zcode_memory.language.filler import FILLER, NEGATIONS, UNSPACED_FILLER
 from zcode_memory.language.terms import UNSPACED, terms
 
 ALIKE = 1.0
@@ -13,16 +13,7 @@ ALIKE = 1.0
 _SAME_CLAIM, _SAME_TEXT, _SAME_GROUND = 0.65, 0.6, 0.4
 _LONG_BODY_TERMS = 30
 _READ_CHARACTERS = 20_000
-_RAREST_TERMS, _HOLDERS_PER_TERM, _NEIGHBOURS = 12, 30, 5
-# Words that any two notes may share.
-_FILLER = frozenset(
-    terms(
-        "a an the and or but of on in at to for from by with as is are was were be been it its this that these those "
-        "we our i my you your they their he she s do does has have will should must not no never always every each "
-        "when if so than then user prefer like want use project note why how apply"
-    ).split()
-)
-_UNSPACED_FILLER = re.compile("用户|项目|喜欢|偏好|希望|使用|必须|不要|总是|[的了是在和与要都每]")
+_IGNORED = FILLER | NEGATIONS
 
 
 class Gist(NamedTuple):
@@ -39,20 +30,25 @@ def gist_of(description: str, body: str) -> Gist:
     claim = _terms(line)
     # Characters suit one line of Chinese. Long texts share most of theirs, so there pairs count.
     return Gist(
-        _singles(claim),
+        _without_pairs(claim),
         frozenset(term for term in claim | _terms(body) if len(term) > 1 or not UNSPACED.match(term)),
-        _singles(terms(line).split()),
+        _without_pairs(terms(line).split()),
     )
 
 
+def gist_of_note(text: str) -> Gist:
+    header = frontmatter.parse(text)
+    return gist_of(header.description or "", text[header.end :])
+
+
 def likeness(one: Gist, other: Gist) -> float:
-    """`ALIKE` or more when they make nearly the same claim, or have mostly the same text."""
-    by_claim, by_text = _shared(one.claim, other.claim), _shared(one.whole, other.whole)
+    """Return `ALIKE` or more when two notes make nearly the same claim, or have mostly the same text."""
+    by_claim, by_text = _overlap(one.claim, other.claim), _overlap(one.whole, other.whole)
     if one.claim and one.claim == other.claim:
         by_claim = 1
     elif len(one.claim & other.claim) == 1 and len(one.wording ^ other.wording) == 2:
         # Without its filler, too little is left of "Deploy on Thursdays" to go by.
-        by_claim = _shared(one.wording, other.wording)
+        by_claim = _overlap(one.wording, other.wording)
     score = by_claim / _SAME_CLAIM
     if (shorter := min(len(one.whole), len(other.whole))) >= _LONG_BODY_TERMS:
         # Long notes in a series, such as "phase 1" and "phase 2", have like descriptions and nothing else.
@@ -61,42 +57,19 @@ def likeness(one: Gist, other: Gist) -> float:
 
 
 def resembles(one: str, other: str) -> bool:
-    """Each is a description, and a body from the second line on."""
+    """Compare two texts, each of which is a description followed by a body on later lines."""
     return likeness(gist_of(*one.partition("\n")[::2]), gist_of(*other.partition("\n")[::2])) >= ALIKE
 
 
-def neighbours(gists: Sequence[Gist], pause: Callable[[], None]) -> dict[tuple[int, int], float]:
-    """The likeness of each note to the few that share its rarest terms, so the time grows with their number only."""
-    found: dict[tuple[int, int], float] = {}
-    for field in ([gist.claim for gist in gists], [gist.whole for gist in gists]):
-        for one, other in _sharing_rare_terms(field, pause):
-            if (pair := (min(one, other), max(one, other))) not in found:
-                found[pair] = likeness(gists[one], gists[other])
-    return found
-
-
-def _sharing_rare_terms(notes: list[frozenset[str]], pause: Callable[[], None]) -> Iterator[tuple[int, int]]:
-    holders: defaultdict[str, list[int]] = defaultdict(list)
-    for number, note in enumerate(notes):
-        pause()
-        for term in note:
-            holders[term].append(number)
-    for number, note in enumerate(notes):
-        pause()
-        rarest = sorted((count, term) for term in note if (count := len(holders[term])) > 1)[:_RAREST_TERMS]
-        votes = Counter(other for _, term in rarest for other in holders[term][:_HOLDERS_PER_TERM] if other != number)
-        yield from ((number, other) for other, _ in votes.most_common(_NEIGHBOURS))
-
-
 def _terms(text: str) -> set[str]:
-    return set(terms(text if text.isascii() else _UNSPACED_FILLER.sub(" ", text)).split()) - _FILLER
+    return set(terms(text if text.isascii() else UNSPACED_FILLER.sub(" ", text)).split()) - _IGNORED
 
 
-def _singles(found: Iterable[str]) -> frozenset[str]:
+def _without_pairs(found: Iterable[str]) -> frozenset[str]:
     return frozenset(term for term in found if len(term) == 1 or not UNSPACED.match(term))
 
 
-def _shared(one: frozenset[str], other: frozenset[str]) -> float:
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
     """Dice's coefficient. One word in common is only a subject."""
     common = len(one & other)
     return 2 * common / (len(one) + len(other)) if common > 1 else 0

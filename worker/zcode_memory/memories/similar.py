@@ -1,48 +1,48 @@
-"""Finding the memories that a new one would double. It needs no word index, so a save never waits for one."""
+"""Finding the notes that say the same as another. It needs no word index, so a save never waits for one.
+
+Comparing in full is slow, so a note is compared only with the few that share most of its rare terms.
+"""
 
 import logging
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
-from zcode_memory.errors import CodedError
 from zcode_memory.format import memory_file
 from zcode_memory.format.names import is_memory
+from zcode_memory.format.text import decode
+from zcode_memory.job import Job
 from zcode_memory.language.terms import UNSPACED, pairs
-from zcode_memory.learning.claims import Statement
-from zcode_memory.memories.likeness import ALIKE, Gist, gist_of, likeness
+from zcode_memory.memories.likeness import ALIKE, Gist, gist_of, gist_of_note, likeness
+from zcode_memory.memories.names import listings_of
 from zcode_memory.projects.scope import Scope
-from zcode_memory.recall.find import Recall
-from zcode_memory.recall.recalled import Recalled
 from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
-from zcode_memory.store.listing import ListedFile
+from zcode_memory.store.listing import ListedFile, Listing
 
-LARGEST_NOTE_BYTES = 200_000
-
-_COMPARED, _MOST = 16, 3
+_LARGEST_NOTE_BYTES = 200_000
+_MOST_SIMILAR = 3
+_CANDIDATES_FOR_ONE, _CANDIDATES_FOR_EACH = 16, 5
+_RAREST_TERMS, _HOLDERS_PER_TERM = 12, 30
 _PROBES, _HEAD_BYTES = 24, 600
 _WORD_START = re.compile(r"\b\w{2,6}")
-_DESCRIPTION = re.compile(rb"^description:(.{6,})", re.MULTILINE)
-_Hits = tuple[list[bytes], float]
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class Twins:
+    """`similar_to` for a scope."""
+
     catalog: Catalog
-    recall: Recall
+    job: Job
 
-    def resembling(self, scope: Scope, description: str, body: str, but: MemoryRef | None = None) -> list[Recalled]:
-        """The most alike first."""
-        files = [file for file in self._files(scope) if file.size <= LARGEST_NOTE_BYTES and file.ref != but]
-        new, body = gist_of(description, body), body[:LARGEST_NOTE_BYTES]
-        notes = [self.recall.read(scope, file) for file in _likeliest(files, description, body)]
-        rated = sorted(((likeness(new, gist_of_note(note.text)), note) for note in notes), key=lambda pair: -pair[0])
-        return [note for score, note in rated[:_MOST] if score >= ALIKE]
+    def resembling(self, scope: Scope, description: str, body: str, but: MemoryRef | None = None) -> list[ListedFile]:
+        listings = listings_of(self.catalog, (place.key for place in scope.places))
+        return similar_to(listings, description, body, self.job, but)
 
-    def of_saved(self, scope: Scope, ref: MemoryRef, description: str, body: str) -> list[Recalled]:
+    def of_saved(self, scope: Scope, ref: MemoryRef, description: str, body: str) -> list[ListedFile]:
         """The memory is saved by now, so no failure here may say otherwise."""
         try:
             return self.resembling(scope, description, memory_file.body_of(body), but=ref)
@@ -50,50 +50,58 @@ class Twins:
             _log.exception("Could not look for memories that resemble a new one")
             return []
 
-    def _files(self, scope: Scope) -> list[ListedFile]:
-        files: list[ListedFile] = []
-        for place in scope.places:
-            try:
-                listing = self.catalog.find(place.key)
-            except (CodedError, OSError):
-                continue  # What is out of reach is not recalled either.
-            files += [file for file in listing.files if is_memory(file.name)] if listing else []
-        return files
+
+def similar_to(
+    listings: Iterable[Listing], description: str, body: str, job: Job, but: MemoryRef | None = None
+) -> list[ListedFile]:
+    """Return the memories that a new one would double, the most alike first."""
+    listed = (file for listing in listings for file in listing.files if file.size <= _LARGEST_NOTE_BYTES)
+    files = [file for file in listed if is_memory(file.name) and file.ref != but]
+    new, body = gist_of(description, body), body[:_LARGEST_NOTE_BYTES]
+    if len(files) > 2 * _CANDIDATES_FOR_ONE:
+        # Splitting every note into terms takes seconds, so the new note's words are looked for in their bytes.
+        claims, texts, length = [], [], 2 * (len(body.encode()) + _HEAD_BYTES)
+        for file in job.paced(files, 64):
+            texts.append(text := (file.read() or b"")[:length].lower())
+            claims.append(text.partition(b"\ndescription:")[2].partition(b"\n")[0].strip(b" >|-") or text[:_HEAD_BYTES])
+        numbers = [*_probed(description, claims), *_probed(f"{description}\n{body}", texts)]
+        files = [files[number] for number in dict.fromkeys(numbers)]
+    scores = {file: likeness(new, gist_of_note(decode(file.read() or b"").text)) for file in files}
+    return [file for file in nlargest(_MOST_SIMILAR, scores, key=scores.__getitem__) if scores[file] >= ALIKE]
 
 
-def gist_of_note(text: str) -> Gist:
-    return gist_of(*Statement.of_note(text))
+def similar_pairs(gists: Sequence[Gist], job: Job) -> dict[tuple[int, int], float]:
+    """Return the likeness of each note to its candidates, by position. The time grows with their number only."""
+    found: dict[tuple[int, int], float] = {}
+    for notes in ([gist.claim for gist in gists], [gist.whole for gist in gists]):
+        holders, sizes = defaultdict[str, list[int]](list), list(map(len, notes))
+        for number, note in enumerate(job.paced(notes)):
+            for term in note:
+                holders[term].append(number)
+        for one, note in enumerate(job.paced(notes)):
+            rarest = sorted((count, term) for term in note if (count := len(holders[term])) > 1)[:_RAREST_TERMS]
+            shared = (holders[term][:_HOLDERS_PER_TERM] for _, term in rarest)
+            for other in _candidates(shared, sizes, len(note), _CANDIDATES_FOR_EACH + 1):
+                if other != one and (pair := (min(one, other), max(one, other))) not in found:
+                    found[pair] = likeness(gists[one], gists[other])
+    return found
 
 
-def _likeliest(files: list[ListedFile], description: str, body: str) -> list[ListedFile]:
-    """By a look at the bytes, since parsing every note of a large project takes seconds."""
-    if len(files) <= 2 * _COMPARED:
-        return files
-    of_claim, of_text = _probes(description), _probes(f"{description}\n{body}")
-    by_claim, by_text = dict[ListedFile, _Hits](), dict[ListedFile, _Hits]()
-    claim_bytes, text_bytes = len(description.encode()), len(body.encode()) + _HEAD_BYTES
-    for file in files:
-        data = (file.read(LARGEST_NOTE_BYTES) or b"").lower()
-        line = _DESCRIPTION.search(data, 0, _HEAD_BYTES)
-        by_claim[file] = _hits(of_claim, line[1] if line else data[:_HEAD_BYTES], claim_bytes)
-        by_text[file] = _hits(of_text, data[: 2 * text_bytes], text_bytes)
-    return list(dict.fromkeys([*_best(by_claim), *_best(by_text)]))
+def _candidates(holders: Iterable[list[int]], sizes: list[int], own_size: int, count: int) -> list[int]:
+    """Choose the notes to compare, given those that hold each term. Rare terms and short notes weigh more."""
+    votes = defaultdict[int, float](float)
+    for numbers in filter(None, holders):
+        weight = len(numbers) ** -0.25
+        for number in numbers:
+            votes[number] += weight
+    return nlargest(count, votes, key=lambda number: votes[number] * (own_size + sizes[number]) ** -0.5)
 
 
-def _hits(probes: list[bytes], text: bytes, own_bytes: int) -> _Hits:
-    """A longer text holds more by chance, so its hits weigh less."""
-    return [probe for probe in probes if probe in text], (own_bytes + len(text) + 1) ** -0.5
-
-
-def _best(hits: dict[ListedFile, _Hits]) -> list[ListedFile]:
-    holders = Counter(probe for found, _ in hits.values() for probe in found)
-    scores = {file: weight * sum(holders[probe] ** -0.25 for probe in found) for file, (found, weight) in hits.items()}
-    return nlargest(_COMPARED, scores, key=scores.__getitem__)
-
-
-def _probes(text: str) -> list[bytes]:
-    """Starts of words and pairs of characters, from all over the text."""
+def _probed(text: str, others: list[bytes]) -> list[int]:
+    """Choose candidates by the starts of words and the pairs of characters from all over `text`."""
     runs = [hangul or other for hangul, other in UNSPACED.findall(text)]
     words = [*_WORD_START.findall(UNSPACED.sub(" ", text)), *(pair for run in runs for pair in pairs(run))]
     distinct = list(dict.fromkeys(word.encode().lower() for word in words))
-    return distinct[:: len(distinct) // _PROBES + 1]
+    probes = distinct[:: len(distinct) // _PROBES + 1]
+    holders = ([number for number, other in enumerate(others) if probe in other] for probe in probes)
+    return _candidates(holders, list(map(len, others)), len(text.encode()), _CANDIDATES_FOR_ONE)

@@ -10,9 +10,9 @@ from zcode_memory.format.names import is_memory
 from zcode_memory.format.note_links import NoteLink, note_links
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.job import Job
-from zcode_memory.memories.likeness import ALIKE, Gist, neighbours
+from zcode_memory.memories.likeness import ALIKE, Gist, gist_of_note
 from zcode_memory.memories.names import link_target, listings_of, spelling
-from zcode_memory.memories.similar import LARGEST_NOTE_BYTES, gist_of_note
+from zcode_memory.memories.similar import similar_pairs
 from zcode_memory.projects.scope import Scope
 from zcode_memory.store.activity import Activity
 from zcode_memory.store.catalog import Catalog
@@ -82,7 +82,7 @@ class Surveying:
         for number, file in enumerate(files):
             by_name[spelling(file.name)].append(number)
         named = [(first, other) for first, *others in by_name.values() for other in others]
-        scores = neighbours([gist for gist, _ in notes], self.job.pause)
+        scores = similar_pairs([gist for gist, _ in notes], self.job)
         twins, related = [Pair(files[one], files[other], True) for one, other in named], list[Pair]()
         for (one, other), score in sorted(scores.items(), key=lambda item: -item[1]):
             if score >= _RELATED and spelling(files[one].name) != spelling(files[other].name):
@@ -104,4 +104,4 @@ class Surveying:
 def _read(file: ListedFile) -> tuple[Gist, list[NoteLink]]:
     text = decode(file.read(MAX_TEXT_BYTES) or b"").text
     cited = note_links(text, file.name, lambda link: link.cites) if "[[" in text else []
-    return gist_of_note(text[:LARGEST_NOTE_BYTES]), cited
+    return gist_of_note(text), cited

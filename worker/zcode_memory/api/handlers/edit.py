@@ -27,7 +27,12 @@ def save_memory(use: UseCases, given: params.SaveMemoryParams) -> results.Saved:
         similar := use.twins().of_saved(scope.with_global(), saved.ref, given.description, given.body)
     ):
         result["similar"] = [
-            {"key": note.file.key, "name": note.file.name, "description": note.description} for note in similar
+            {
+                "key": file.key,
+                "name": file.name,
+                "description": use.recall().read(scope.with_global(), file).description,
+            }
+            for file in similar
         ]
     return result
 

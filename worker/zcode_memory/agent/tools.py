@@ -92,12 +92,12 @@ class Tools:
         if shared and not self.catalog.has(scope.find(self.catalog, name)):
             # Spelt as the global one, so that it can take its place.
             name = self._writable(scope, global_ref.name, read_only, as_new=True)
-        if shared and expected == version_of(shared.data) and not self.catalog.has(scope.find(self.catalog, name)):
-            # It means to change the global one. Its text waits in the project, as a new memory.
-            expected, everywhere = None, True
+            if expected == version_of(shared.data):
+                # The model means to change the global one. Its text waits in the project, as a new memory.
+                expected, everywhere = None, True
         if not memory_file.body_of(draft.body).strip():
             raise CodedError(ErrorCode.REQUEST_INVALID, "body must hold the fact, not only frontmatter.", field="body")
-        with self._showing_the_present_text(name, "Merge it with yours and call again"):
+        with self._explaining_conflicts(name, "Merge it with yours and call again"):
             saved = self.editing.save(scope, name, draft, expected)
         text = f"Saved {name} (version {saved.version}){_about_entry(name, saved.entry)}"
         if (index := load_index(self.catalog.read_index(saved.ref.key))).truncated:
@@ -106,13 +106,11 @@ class Tools:
             text += _NOT_YET_GLOBAL.format(name=shlex.quote(saved.ref.name), key=shlex.quote(saved.ref.key))
         elif shared:
             text += f"\nGlobal memory has its own {saved.ref.name}, which is unchanged."
-        if expected is None:
-            similar = self.twins.of_saved(scope, saved.ref, draft.description, draft.body)
-            others = [self.recall.read(scope, file) for file in similar if file.ref != global_ref]
-            if shown := shown_within(others[:2], _SIMILAR_CHARACTERS, _SIMILAR_CHARACTERS, _SIMILAR_CHARACTERS // 4):
-                blocks = [_RESEMBLES, *(each.block for each in shown)]
-                return Reply("\n".join([as_data(self.guard.masked(text)), *blocks]), saved if everywhere else None)
-        return Reply(as_data(self.guard.masked(text)), saved if everywhere else None)
+        similar = self.twins.of_saved(scope, saved.ref, draft.description, draft.body) if expected is None else []
+        others = [self.recall.read(scope, file) for file in similar if file.ref != global_ref][:2]
+        shown = shown_within(others, _SIMILAR_CHARACTERS, _SIMILAR_CHARACTERS, _SIMILAR_CHARACTERS // 4)
+        blocks = [_RESEMBLES, *(each.block for each in shown)] if shown else []
+        return Reply("\n".join([as_data(self.guard.masked(text)), *blocks]), saved if everywhere else None)
 
     def edit(self, scope: Scope, name: str, edit: Edit, new_name: str | None, read_only: bool) -> str:
         name = self._writable(scope, name, read_only)
@@ -127,11 +125,11 @@ class Tools:
             self.renaming.checked(scope, name, new_name)
         said = []
         if any(edit):
-            with self._showing_the_present_text(name, "Call again, or use memory_save"):
+            with self._explaining_conflicts(name, "Call again, or use memory_save"):
                 said.append(f"Edited {name}{_about_entry(name, self.editing.edit(scope, name, edit).entry)}")
         if new_name:
             self.catalog.refresh()
-            with self._showing_the_present_text(name, "Call again, or use memory_save"):
+            with self._explaining_conflicts(name, "Call again, or use memory_save"):
                 renamed = self.renaming.rename(scope, name, new_name)
             said.append(f"Renamed {name} to {renamed.ref.name}. Other memories relinked: {len(renamed.relinked)}.")
         return as_data(self.guard.masked(" ".join(said)))
@@ -144,7 +142,7 @@ class Tools:
                 "Nothing was changed: only the user can delete a global memory, on the ZCode Memory settings page."
             )
             raise CodedError(ErrorCode.WRITE_REFUSED, message)
-        with self._showing_the_present_text(name, "If it should go, call again"):
+        with self._explaining_conflicts(name, "If it should go, call again"):
             self.editing.delete(scope, name, expected)
         return as_data(
             f"Forgot {name} and its line in {INDEX}. The user can restore it from the ZCode Memory settings page."
@@ -191,7 +189,7 @@ class Tools:
         return name
 
     @contextlib.contextmanager
-    def _showing_the_present_text(self, name: str, next_step: str) -> Iterator[None]:
+    def _explaining_conflicts(self, name: str, next_step: str) -> Iterator[None]:
         try:
             yield
         except FileChangedError as error:

@@ -24,10 +24,8 @@ _NOT_TEXT = re.compile(
     r"(?:[Tt]rue|TRUE|[Ff]alse|FALSE|0o[0-7]++|0x[0-9a-fA-F]++"
     r"|[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)[ \t]*+\Z"
 )
-_UNPRINTABLE = r"\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff\U00100000-\U0010ffff"
 _SIMPLE_LINE = re.compile(
-    rf'^(  )?(\w{{1,64}}+):(?: (\w(?:[^:#{_UNPRINTABLE}]++|:(?=\S)|(?<! )#)*+(?<! ))| "([^"\\{_UNPRINTABLE}]++)"| ?)$',
-    re.MULTILINE,
+    r'^(  )?(\w{1,64}+):(?: (\w(?:[^:#\n]++|:(?=\S)|(?<! )#)*+(?<! ))| "([^"\\\n]++)"| ?)$', re.MULTILINE
 )
 # Valid YAML that means something else than its writer did, with what it means.
 _MISREADINGS = {
@@ -98,7 +96,7 @@ def parse(text: str) -> Frontmatter:
 def _simple_fields(source: str) -> dict[str, Any] | None:
     """Read plain `key: value` lines as YAML would, or return None. YAML is too slow for every note of a project."""
     lines = _SIMPLE_LINE.findall(source)
-    if len(lines) != source.count("\n") or len(lines) + 2 > ZCODE_LINES:
+    if len(lines) != source.count("\n") or len(lines) + 2 > ZCODE_LINES or not source.replace("\n", "").isprintable():
         return None
     fields: dict[str, Any] = {}
     nested: dict[str, str] | None = None

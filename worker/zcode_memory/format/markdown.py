@@ -52,7 +52,7 @@ def literal_blocks(text: str) -> Iterator[Block]:
         return
     # A comment is usually at the top, and nothing after it needs parsing.
     text = text[: text.find("\n", last_end) + 1 or None]
-    for token in _block_parser().parse(text):
+    for token in block_parser().parse(text):
         start, end = token.map or (0, 0)
         if token.type == "html_block" and token.content.lstrip().startswith("<!--") and "-->" in token.content:
             yield Block(start, end, token.level == 0)
@@ -91,7 +91,7 @@ def _ends_line(content: str) -> bool:
 
 
 @cache
-def _block_parser() -> "MarkdownIt":
+def block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # Deferred: most first turns need no parser.
 
     # Nothing in a quote concerns us, and many short quotes take the parser quadratic time.

@@ -3,8 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from zcode_memory.format import frontmatter, markdown
@@ -13,9 +12,6 @@ from zcode_memory.format.index.links import canonical
 from zcode_memory.format.index.outline import BULLET
 from zcode_memory.format.names import is_markdown
 from zcode_memory.format.text import with_lf
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 _LINE_END = re.compile(r"(\r\n?|\n)")
 _MAY_LINK = re.compile(r"\[\[|\][(:].{0,1000}?\.md", re.IGNORECASE)
@@ -110,7 +106,7 @@ def _code_lines(lines: list[str], first: int) -> set[int]:
     code: set[int] = set()
     # Quotes are unwrapped here, since many short ones take the parser quadratic time.
     body = "\n".join(re.sub(r"^(?: {0,3}> ?)+", "", line) for line in lines[first:])
-    for token in _parser().parse(body):
+    for token in markdown.block_parser().parse(body):
         span = range(*(first + number for number in token.map or (0, 0)))
         if token.type == "fence" or (token.type == "html_block" and token.content.lstrip().startswith("<!--")):
             code.update(span)
@@ -118,10 +114,3 @@ def _code_lines(lines: list[str], first: int) -> set[int]:
             # People indent a list further than CommonMark allows.
             code.update(number for number in span if not BULLET.match(lines[number]))
     return code
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").disable(["inline", "blockquote", "lheading", "reference"])

@@ -16,6 +16,7 @@ from zcode_memory.store.listing import ListedFile, Listing
 
 class Citations:
     def __init__(self, listings: list[Listing], job: Job) -> None:
+        self._citable = listings
         self._listings = {listing.key: listing for listing in listings}
         self._job = job
         # The names are read now: later the files have moved, and the write lock forbids a pause.
@@ -23,14 +24,14 @@ class Citations:
             file.header()
 
     def target(self, source: MemoryRef, link: NoteLink) -> MemoryRef | None:
-        return link_target(list(self._listings.values()), source, link.target, link.cites)
+        return link_target(self._citable, source, link.target, link.cites)
 
     def captured_by(self, old: MemoryRef, new: MemoryRef) -> MemoryRef | None:
         """Return another memory whose links the new name would take over."""
         for file in self._job.paced(self._listings[old.key].files):
             name = posixpath.relpath(f"/{new.name}", f"/{posixpath.dirname(file.name)}")
             for cited in (new.name, name):
-                other = link_target(list(self._listings.values()), file.ref, cited[:-3], cites=True)
+                other = link_target(self._citable, file.ref, cited[:-3], cites=True)
                 if other not in (None, old):
                     links = note_links(decode(file.read(MAX_TEXT_BYTES) or b"").text, file.name, attrgetter("cites"))
                     if any(spelling(link.target) == spelling(cited) for link in links):

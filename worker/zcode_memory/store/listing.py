@@ -20,6 +20,7 @@ from zcode_memory.store.layout import MAX_DEPTH, MemoryRef
 _TICK_NS = 2_000_000_000
 # With a folder's descriptor, the kernel does not walk the whole path again for each file.
 _SCAN_BY_DESCRIPTOR = os.scandir in os.supports_fd
+_RULE_TYPES = (MemoryType.USER, MemoryType.FEEDBACK)
 
 Stamp = tuple[str, int, int, int, int]
 """Name, size, mtime, ctime and inode."""
@@ -61,7 +62,7 @@ class ListedFile:
     @property
     def is_rule(self) -> bool:
         """Whether the note holds for every task, as what the user is or has asked for does."""
-        return self.header().type in (MemoryType.USER, MemoryType.FEEDBACK)
+        return self.header().type in _RULE_TYPES
 
     @property
     def written_ms(self) -> int:

@@ -11,7 +11,7 @@ from zcode_memory.enums import MemoryType
 from zcode_memory.errors import describe
 from zcode_memory.format import frontmatter
 from zcode_memory.format.names import is_markdown, is_name, is_segment
-from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.format.text import MAX_TEXT_BYTES, decode, with_lf
 from zcode_memory.format.versions import version_of
 from zcode_memory.store import files
 from zcode_memory.store.layout import MAX_DEPTH, MemoryRef
@@ -56,7 +56,11 @@ class ListedFile:
 
     def header(self) -> frontmatter.Frontmatter:
         if self._header is None:
-            self._header = frontmatter.parse(decode(self.read(MAX_TEXT_BYTES) or b"").text)
+            data = self.read(MAX_TEXT_BYTES) or b""
+            head = b"".join(data.partition(b"\n---\n")[:2])
+            # Telling the encoding takes longer than parsing, and ASCII needs none.
+            is_plain = head.isascii() and head.startswith(b"---\n")
+            self._header = frontmatter.parse(with_lf(head.decode()) if is_plain else decode(data).text)
         return self._header
 
     @property

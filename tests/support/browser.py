@@ -10,6 +10,7 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from tests.support.needs import program
+from tests.support.waiting import wait_for
 
 LOCALES = Path(__file__).parents[2] / "js-bridge" / "client" / "locales"
 # Continue, the account menu, Settings.
@@ -19,6 +20,14 @@ STEP_LABELS = {"en": ("^Completed", "[Cc]alled tools"), "zh": ("^已完成", "�
 in_english = pytest.mark.parametrize("language", ["en"])
 
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# A tab lives too briefly for optimised code to pay, and each window would render an address bar that nobody sees.
+SPARING = [
+    "--disable-gpu",
+    "--js-flags=--no-opt --no-maglev --min-semi-space-size=64",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
+    # This replaces Playwright's own list, of which these matter here.
+    "HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,AimEnabled",
+]
 
 # What sticks out of the section, or is a text box too narrow to use. Tables and a row's tags may scroll or drop.
 MISFITS = """section => {
@@ -32,12 +41,15 @@ MISFITS = """section => {
     return [...parts].filter(misfits).map((element) => element.outerHTML.slice(0, 120));
 }"""
 
+OUR_STYLES = "[...document.querySelectorAll('body > style')].find((style) => style.textContent.includes('.zm'))"
+
 expect.set_options(timeout=15_000)
 
 
 def launch(playwright):
     chromium = program("chromium", "chromium-browser", "google-chrome")
-    return playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking", LOOPBACK_ONLY])
+    args = ["--disable-background-networking", LOOPBACK_ONLY, *SPARING]
+    return playwright.chromium.launch(executable_path=chromium, args=args)
 
 
 class Page:
@@ -76,6 +88,20 @@ class Page:
     def _on_console(self, message):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             self.errors.append(message.text)
+
+    def leave(self):
+        """Closes every dialog, and takes back what `hold` and `look_away` did."""
+        dialogs = self.tab.get_by_role("dialog")
+        wait_for(lambda: not dialogs.count() or self.tab.keyboard.press("Escape"), 5)
+        self.tab.unroute_all(behavior="ignoreErrors")
+        self.tab.evaluate("delete document.hidden")
+
+    def restart_plugin(self):
+        """dsh runs a plugin's script anew when it changes, so the plugin keeps nothing and dsh need not load again."""
+        self.tab.evaluate(f"window.oldStyles = {OUR_STYLES}")
+        with (self.web.site.installed("web") / "client.js").open("a") as script:
+            script.write("\n")
+        self.tab.wait_for_function(f"({OUR_STYLES} ?? oldStyles) !== oldStyles", polling=50)
 
     def open_settings(self):
         _, account, settings = DSH_LABELS[self.language]

@@ -69,9 +69,11 @@ class Site:
         patch = [{"id": "zcode-memory", "config": config}, *rows]
         (self.home / "profiles" / profile / "cordis.patch.yml").write_text(json.dumps(patch))
 
+    def installed(self, profile):
+        return self.home / "profiles" / profile / "node_modules" / "dsh-zcode-memory"
+
     def use_interpreter(self, python, profile="sdk"):
-        file = self.home / "profiles" / profile / "node_modules" / "dsh-zcode-memory" / "worker.json"
-        file.write_text(json.dumps({"python": str(python)}))
+        (self.installed(profile) / "worker.json").write_text(json.dumps({"python": str(python)}))
 
     def sdk(self, cwd=None, **env):
         return DeepSeekHarness(

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
@@ -13,6 +14,9 @@ from tests.support.needs import need_posix
 from zcode_memory.api.contract import CONTRACT, PREFIX
 
 COMMAND = [sys.executable, "-m", "zcode_memory"]
+# With an empty home, dsh would unpack 80 MB and compile its code again.
+_DSH_CACHE = str(Path.home() / ".cache" / "zcode-memory-test-dsh")
+_CACHES = {"PKG_NATIVE_CACHE_PATH": _DSH_CACHE, "NODE_COMPILE_CACHE": _DSH_CACHE}
 
 
 def command_after(statement):
@@ -49,7 +53,7 @@ def clean_environment(user_home, **extra):
     kept = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
     offline = {"DSH_TELEMETRY_DISABLED": "1", "DEEPSEEK_BASE_URL": "http://127.0.0.1:9"}
     offline["HF_ENDPOINT"] = "http://127.0.0.1:9"
-    return {**kept, **offline, "HOME": str(user_home), "USERPROFILE": str(user_home), **extra}
+    return {**kept, **offline, **_CACHES, "HOME": str(user_home), "USERPROFILE": str(user_home), **extra}
 
 
 def obey_permissions():

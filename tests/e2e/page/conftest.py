@@ -59,20 +59,35 @@ def language(request):
     return request.param
 
 
+@pytest.fixture(scope="session")
+def idle_pages():
+    """Loading dsh is slow too, so a test leaves its tab of the shared dsh to the next one in that language."""
+    return {}
+
+
 @pytest.fixture
-def visit(request, browser, site, language):
-    """Loads dsh in the browser. At the end, there must have been no error and no outside request."""
+def visit(request, browser, site, language, idle_pages):
+    """Gives dsh in the browser, with the plugin just started. There must be no error and no outside request."""
+    own_dsh, own_tab = map(request.node.get_closest_marker, ("own_dsh", "own_tab"))
+    shares_tab = not (own_dsh or own_tab)
     servers, pages = [], []
 
     def load(**env):
-        if request.node.get_closest_marker("own_dsh"):
+        if own_dsh:
             servers.append(start_web(site, **env))
             servers[-1].welcomed = len(servers) > 1
-        pages.append(Page(browser, servers[-1] if servers else request.getfixturevalue("shared_web"), language))
+        if shares_tab and language in idle_pages:
+            pages.append(idle_pages.pop(language))
+            pages[-1].restart_plugin()
+        else:
+            pages.append(Page(browser, servers[-1] if own_dsh else request.getfixturevalue("shared_web"), language))
         return pages[-1]
 
     yield load
     seen = [problem for page in pages for problem in page.errors + page.foreign_requests]
+    if shares_tab and pages and not seen:
+        pages[-1].leave()
+        idle_pages[language] = pages.pop()
     for page in pages:
         page.tab.context.close()
     for server in servers:

@@ -48,6 +48,7 @@ def test_projects_files_search_preview_and_links(visit, shop, site):
 
 
 @in_english
+@pytest.mark.own_tab
 def test_a_slow_earlier_answer_never_replaces_a_newer_one(visit, shop):
     page = visit().open()
     page.choose("projects.title", "shop")

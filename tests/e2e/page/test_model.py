@@ -63,6 +63,7 @@ def test_a_damaged_model_is_named_and_can_be_removed(visit, site):
 
 
 @in_english
+@pytest.mark.own_tab
 def test_typing_warms_recall_up_once_a_minute_and_a_failure_goes_unseen(visit):
     page = visit()
     tab, calls = page.tab, []

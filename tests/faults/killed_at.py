@@ -3,13 +3,17 @@
 Each line of input is `N REQUEST`. The worker is forked from this process, so Python starts only once.
 """
 
+import gc
+import importlib
 import io
 import os
+import pkgutil
 import signal
 import sys
 
 import filelock  # noqa: F401
 
+import zcode_memory
 from zcode_memory.__main__ import main
 from zcode_memory.api import contract
 
@@ -29,9 +33,14 @@ def serve_until_step(left, request):
     main()
 
 
-sys.dont_write_bytecode = True
+# Whatever is not imported here is imported again in each of the hundreds of forks.
+for module in pkgutil.walk_packages(zcode_memory.__path__, "zcode_memory."):
+    if module.name.split(".")[1] not in ("mcp", "meaning"):
+        importlib.import_module(module.name)
 for name in contract.CONTRACT["methods"]:
     contract.method(name)
+sys.dont_write_bytecode = True  # Writing it would count as a step.
+gc.freeze()
 for line in sys.stdin.buffer:
     step, _, request = line.partition(b" ")
     if os.fork() == 0:

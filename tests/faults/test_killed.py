@@ -37,7 +37,6 @@ def texts(root):
     return {name: data for name, data in tree(root).items() if name.endswith(".md")}
 
 
-@pytest.mark.real_processes
 @pytest.mark.parametrize("method", WRITES)
 def test_every_file_is_whole_nothing_is_lost_and_a_rerun_finishes(start, worker, home, root, zcode, method):
     put(folder_of(zcode), {"a.md": "theirs", "b.md": "theirs", "sub/c.md": "c", "MEMORY.md": "- theirs\n"})
@@ -85,7 +84,6 @@ def test_every_file_is_whole_nothing_is_lost_and_a_rerun_finishes(start, worker,
     assert step > 5
 
 
-@pytest.mark.real_processes
 def test_a_note_that_a_killed_import_brought_is_not_brought_back_once_removed(start, worker, home, folder, zcode):
     put(folder_of(zcode), {"a.md": "a", "b.md": "b"})
     doomed = start(command=[sys.executable, str(Path(__file__).with_name("killed_at.py"))])

@@ -15,6 +15,7 @@ import psutil
 from deepseek_harness import DeepSeekHarness
 from deepseek_harness_runtime import bundled_runtime_path
 
+from tests.support.in_process import run_command
 from tests.support.model import Model, tool_results
 from tests.support.stores import folder_of
 from tests.support.waiting import wait_for
@@ -57,13 +58,13 @@ class Site:
             top, DSH_HOME=str(self.home), DEEPSEEK_BASE_URL=model.url, DEEPSEEK_API_KEY="scripted"
         )
 
-    def install(self, profile="sdk", command=COMMAND):
-        subprocess.run(
-            [*command, "install", "--profile", profile, "--dsh", WHEEL_DSH],
-            env=self.env,
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
+    def install(self, profile="sdk", command=None):
+        args = ["install", "--profile", profile, "--dsh", WHEEL_DSH]
+        if command:
+            done = subprocess.run([*command, *args], env=self.env, capture_output=True)
+        else:
+            done = run_command(args, b"", self.top, self.env)
+        assert done.returncode == 0, done.stderr
 
     def configure(self, profile="sdk", rows=(), **config):
         patch = [{"id": "zcode-memory", "config": config}, *rows]

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -51,7 +52,9 @@ def zcode(tmp_path):
 
 @pytest.fixture
 def real_processes(request):
-    return request.node.get_closest_marker("real_processes") is not None
+    # .ci/wine runs pytest in UTF-8 mode, which would hide what a user's code page does to the worker.
+    hides_code_page = WINDOWS and sys.flags.utf8_mode
+    return bool(hides_code_page or request.node.get_closest_marker("real_processes"))
 
 
 @pytest.fixture

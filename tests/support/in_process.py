@@ -1,6 +1,7 @@
 """The command and the worker inside the test's own process, which saves starting Python for each."""
 
 import contextlib
+import gc
 import io
 import json
 import logging
@@ -26,6 +27,8 @@ class StandInProcess(contextlib.ExitStack):
     def __init__(self, environment):
         super().__init__()
         self._environment = environment
+        if sys.platform == "win32":
+            self.callback(gc.collect)  # A file that garbage holds open cannot be deleted there.
 
     @contextlib.contextmanager
     def running(self):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from docs.generate import pages
 from tests.support.needs import posix
 from tests.support.worker import clean_environment
 
@@ -14,7 +13,10 @@ REPOSITORY = Path(__file__).parents[1]
 
 
 def test_the_references_are_up_to_date():
-    assert {page: (REPOSITORY / "docs" / page).read_text(encoding="utf-8") for page in pages()} == pages()
+    # In a process of its own, as click keeps the help option that a command had when it first ran.
+    script = "import json; from docs.generate import pages; print(json.dumps(pages()))"
+    pages = json.loads(subprocess.check_output([sys.executable, "-c", script], cwd=REPOSITORY))
+    assert {page: (REPOSITORY / "docs" / page).read_text(encoding="utf-8") for page in pages} == pages
 
 
 def test_every_local_link_leads_somewhere():

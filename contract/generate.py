@@ -57,7 +57,7 @@ def modules() -> dict[Path, str]:
 
 def _with_result_types(module: str) -> str:
     """Each method's params say which result goes with them."""
-    imports = "from typing import TYPE_CHECKING\nfrom zcode_memory.api.call import Call\n"
+    imports = "from typing import TYPE_CHECKING\nfrom zcode_memory.api.request import Request\n"
     # Ruff does not see a name that is used in a quoted type argument.
     for_checkers = "if TYPE_CHECKING:\n    from zcode_memory.api import results  # noqa: F401\n"
     module = module.replace("\nclass ", f"\n{imports}{for_checkers}class ", 1)
@@ -65,7 +65,7 @@ def _with_result_types(module: str) -> str:
         options = method["result"].get("oneOf", [method["result"]])
         names = [option.get("$ref", f"{_class_name(name)}Result").rpartition("/")[2] for option in options]
         result = " | ".join(f"results.{option}" for option in names)
-        module = re.sub(rf"(class {_class_name(name)}Params\(\s*)Struct", rf'\1Call["{result}"]', module)
+        module = re.sub(rf"(class {_class_name(name)}Params\(\s*)Struct", rf'\1Request["{result}"]', module)
     return _formatted(module)
 
 

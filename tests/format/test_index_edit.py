@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from zcode_memory.format.index.edit import Index
 from zcode_memory.format.index.line import entry_line
-from zcode_memory.format.index.merge import Fates, merged
-from zcode_memory.format.index.restore import put_back
+from zcode_memory.format.index.revert import with_entries
 from zcode_memory.format.names import is_name
 
 
@@ -56,9 +55,9 @@ def test_removing_an_entry_touches_nothing_else_and_can_be_undone(line, left, en
     def index_with(middle):
         return f"# 项目的记忆索引\n\nProse.\n\n{middle}\n- [Z](z.md) — z".replace("\n", "\r\n").encode(encoding)
 
-    removed, removals = edited(index_with(line), lambda index: index.remove("a.md"))
+    removed, _ = edited(index_with(line), lambda index: index.remove("a.md"))
     assert removed == index_with(left)
-    assert edited(removed, lambda index: put_back(index, "a.md", removals))[0] == index_with(line)
+    assert with_entries(Index(removed), Index(index_with(line)), ["a.md"]).to_bytes() == index_with(line)
 
 
 @pytest.mark.parametrize(
@@ -118,35 +117,18 @@ def test_adding_an_entry_keeps_every_old_byte_in_order(data):
     assert len(added) > len(data)
 
 
-@pytest.mark.parametrize(
-    ("ours", "theirs", "result"),
-    [
-        (b"- a\n", b"- b\n", b"- a\n- b\n"),
-        (b"- a", b"- a\r\n\r\n- b\n- b", b"- a\n- b\n"),
-        (b"- a\r\n", b"\xef\xbb\xbf---\nname: i\n---\n- b\n", b"- a\r\n- b\r\n"),
-        ("- 部署说明文档\n".encode("gbk"), "- 止损\n".encode(), "- 部署说明文档\n- 止损\n".encode("gbk")),
-        ("- a\r\n".encode("utf-16"), b"- b\n", "- a\r\n- b\r\n".encode("utf-16")),
-        (b"```\nx\n```\n", b"```\ny\n```\n", b"```\nx\n```\n```\ny\n```\n"),
-        (b"- a\n", b"---\ntitle: Memory: index\n---\n- b\n", b"- a\n- b\n"),
-        (b"\xff\xfe", b"- b\n", "- b\n".encode("utf-16")),
-        (b"## Now\n- a\n\n## Old\n- o\n", b"## now\n- b\n## Old\n", b"## Now\n- a\n- b\n\n## Old\n- o\n"),
-        (b"## Old\n- o\n", b"### New\n- b\n  more\n", b"## Old\n- o\n\n## New\n- b\n  more\n"),
-        (b"# Mine\n## Old\n- o\n", b"- b\n", b"# Mine\n- b\n## Old\n- o\n"),
-        (b"# A\n## X\n- x\n## Old\n", b"# B\n## X\n### Y\n- y\n", b"# A\n## X\n- x\n\n### Y\n- y\n## Old\n"),
-        (b"- a\n", b"---\n- b\n---\n", b"- a\n---\n- b\n"),
-    ],
-)
-def test_merging_puts_new_lines_under_their_heading_in_the_targets_encoding(ours, theirs, result):
-    assert merged(ours, theirs, "", Fates({}))[0] == result
-    assert merged(result, theirs, "", Fates({})) == (result, 0)
-
-
 def test_an_index_with_bytes_that_are_no_text_is_edited_around_them():
     damaged = "- 部署说明".encode()[:-1] + b"\x81\xff\n"
     assert edited(damaged + b"- [A](a.md)\n", lambda index: index.remove("a.md"))[0] == damaged
 
 
 def test_an_entry_is_not_put_back_inside_a_code_block_that_has_moved():
-    removed, removals = edited(b"```\nx\n```\n- [A](a.md) - hook\n", lambda index: index.remove("a.md"))
-    restored, _ = edited(b"1\n2\n" + removed, lambda index: put_back(index, "a.md", removals))
+    earlier = Index(b"```\nx\n```\n- [A](a.md) - hook\n")
+    restored = with_entries(Index(b"1\n2\n```\nx\n```\n"), earlier, ["a.md"]).to_bytes()
     assert restored == b"1\n2\n```\nx\n```\n- [A](a.md) - hook\n"
+
+
+@pytest.mark.parametrize("margin", ["  ", ""])
+def test_a_citation_that_starts_a_wrapped_line_is_no_entry(margin):
+    text = f"- [A](a.md) — follows\n{margin}[[x]] and more\n"
+    assert edited(f"{text}- [X](x.md) — x\n".encode(), lambda index: index.remove("x.md"))[0] == text.encode()

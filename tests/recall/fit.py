@@ -13,11 +13,12 @@ from tests.benchmarks.report import table
 from tests.recall.sets import FIGURES, Outcome, figures, own_sets, sets_in
 from tests.support.embedding import install_model
 from tests.support.stores import folder_of, put
-from zcode_memory.app.wiring import Application, Options
 from zcode_memory.job import Job
 from zcode_memory.recall import query
+from zcode_memory.recall.find import make_ranker
 from zcode_memory.recall.scoring import WEIGHTS_FILE, Standing, Weights, standings
 from zcode_memory.recall.signals import Signals
+from zcode_memory.runtime import Options, Runtime
 
 # Every project starts small, so parts of each folder are fitted on too.
 SMALL_PROJECTS = (1, 3, 3, 8)
@@ -58,16 +59,17 @@ def projects(labelled):
 
 
 def cases(sets, home):
-    app, job = Application(Options(home)), Job()
+    runtime, job = Runtime(Options(home)), Job()
+    ranker = make_ranker(runtime)
     for labelled in sets:
         for number, (files, prompts, is_whole) in enumerate(projects(labelled)):
             key = f"{labelled.name}-{number}"
             put(folder_of(home / "memories", key), files)
-            listings = [app.catalog(str(home / "memories")).require(key)]
+            listings = [runtime.catalog(str(home / "memories")).require(key)]
             for prompt in prompts:
                 asked = query.parse(prompt["text"])
-                found, documents, generic, _ = app.ranker.indexes.using(
-                    listings, job, lambda opened, asked=asked: app.ranker.candidates(opened, asked, 5, True, job)
+                found, documents, generic, _ = ranker.indexes.using(
+                    listings, job, lambda opened, asked=asked: ranker.candidates(opened, asked, 5, True, job)
                 )
                 # Facts in the index are in the context already, and have no labels.
                 found = [each for each in found if each.name != "MEMORY.md"]

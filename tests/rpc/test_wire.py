@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tests.support.needs import need, program, set_limit
 from tests.support.stores import KEY, OTHER_WORKSPACE, put
-from zcode_memory.app.wiring import Application, Options
 from zcode_memory.rpc.framing import LineReader, LineTooLongError
 from zcode_memory.rpc.server import Server
+from zcode_memory.runtime import Options, Runtime
 
 pytestmark = pytest.mark.real_processes
 
@@ -142,6 +142,6 @@ JSON = st.recursive(
 def test_any_input_gets_only_json_replies_and_the_next_call_works(tmp_path, lines):
     output = io.BytesIO()
     source = io.BytesIO(b"\n".join([*lines, json.dumps(STATUS | {"id": "last"}).encode()]))
-    Server(Application(Options(tmp_path, watch=False)), source, output).run()
+    Server(Runtime(Options(tmp_path, watch=False)), source, output).run()
     replies = [json.loads(line) for line in output.getvalue().split(b"\n")[:-1]]
     assert replies[-1]["result"]["ok"]

@@ -4,7 +4,6 @@ import pytest
 
 from tests.support.stores import KEY, OTHER_WORKSPACE, dated, folder_of, memory, put, tree
 from zcode_memory.job import Job
-from zcode_memory.store.history import Earlier, History
 from zcode_memory.store.settings import Settings
 
 

@@ -87,6 +87,7 @@ class Examples:
             "prepareTidy": HERE,
             "applyTidy": {"rewrites": [PROJECT | {"name": "day.md", "expectedVersion": VERSION, "content": "New."}]},
             "log": PROJECT,
+            "listChanges": PROJECT,
             "stats": PROJECT,
             "setLearning": {"enabled": True},
             "prepareLearning": HERE | {"conversation": "one", "messages": []},
@@ -126,7 +127,14 @@ class Examples:
             case "write/secret":
                 text = SECRETS["GitHub token"]
                 return params | ({"arguments": SAVE | {"body": text}} if method == "runTool" else {"content": text})
+            case "file/ambiguous":
+                self._deleted("day.md", "Another memory.")
+                put(folder_of(self.root), {"day.md": NOTE})
+                return params | {"purge": True}
+            case "revision/not-found" if method == "deleteMemory":
+                return params | {"purge": True, "revision": "0"}
             case "import/blocked":
+                params = {"changeIds": [self.success("undoImport")["importId"]]} if method == "undoChanges" else params
                 put(self.top / ".zcode/cli/memories/projects" / KEY, {"memory/cli.md": "Newer"})
                 self.call("importZcodeExecute", resolutions=[PROJECT | {"name": "cli.md", "choice": "theirs"}])
                 return params

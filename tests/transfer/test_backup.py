@@ -7,7 +7,6 @@ import pytest
 
 from tests.support.secrets import made_up
 from tests.support.stores import KEY, WORKSPACE, folder_of, put, tree
-from zcode_memory.changes.summaries import Summaries
 from zcode_memory.store.settings import Settings
 
 BOTH = [{"key": KEY, "name": "a.md", "choice": "both"}]

@@ -14,6 +14,9 @@ class Action(StrEnum):
     FIX = "fix"
     IMPORT = "import"
     UNDO = "undo"
+    RENAME = "rename"
+    MOVE = "move"
+    RELINK = "relink"
 
 
 class Actor(StrEnum):
@@ -41,6 +44,7 @@ class ConflictReason(StrEnum):
     CASE = "case"
     NOT_A_FILE = "not-a-file"
     DELETED = "deleted"
+    LINES = "lines"
 
 
 class Difference(StrEnum):
@@ -75,6 +79,7 @@ class ErrorCode(StrEnum):
     FILE_TOO_LARGE = "file/too-large"
     FILE_CHANGED = "file/changed"
     FILE_EXISTS = "file/exists"
+    FILE_AMBIGUOUS = "file/ambiguous"
     FILE_NO_MATCH = "file/no-match"
     WRITE_REFUSED = "write/refused"
     REVISION_NOT_FOUND = "revision/not-found"
@@ -105,7 +110,14 @@ class EventKind(StrEnum):
     HINTED = "hinted"
     SAVED = "saved"
     CHANGED = "changed"
+    RENAMED = "renamed"
+    MOVED = "moved"
     FORGOTTEN = "forgotten"
+    IMPORTED = "imported"
+    SHARED = "shared"
+    ATTACHED = "attached"
+    REPAIRED = "repaired"
+    REVERTED = "reverted"
     ASKED = "asked"
 
 

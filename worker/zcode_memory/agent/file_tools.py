@@ -2,22 +2,22 @@
 
 import contextlib
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from zcode_memory.agent.review import entry_notes, review_text
-from zcode_memory.changes.entries import Followed, Wording, follow
-from zcode_memory.changes.write import Writing
-from zcode_memory.enums import Action, Actor
+from zcode_memory.changes import retention
+from zcode_memory.changes.entries import Described, Followed, Wording, follow, index_for, may_have_entry, present_entry
+from zcode_memory.changes.schema import Record
+from zcode_memory.changes.write import Change
+from zcode_memory.enums import Action
 from zcode_memory.errors import CodedError
-from zcode_memory.format.names import agent_may_write, is_memory
-from zcode_memory.format.secrets.guard import SecretGuard
+from zcode_memory.format.index.edit import Index
+from zcode_memory.format.names import INDEX, agent_may_write, is_memory
 from zcode_memory.format.text import decode
-from zcode_memory.format.versions import version_of
+from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.projects.scope import Scope
 from zcode_memory.store import files, layout
-from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
 
 
@@ -34,12 +34,10 @@ class Replacement(NamedTuple):
         return text.replace(self.old, self.new) if self.old and self.old in text else f"{text}\n{self.new}"
 
 
-@dataclass(frozen=True, slots=True)
 class FileTools:
-    catalog: Catalog
-    writing: Writing
-    guard: SecretGuard
-    agent_writes: bool
+    def __init__(self, change: Change) -> None:
+        self.change, self.catalog, self.guard = change, change.catalog, change.call.guard
+        self.agent_writes = change.call.options.agent_writes
 
     def prepare(self, scope: Scope, path: str, replacement: Replacement) -> str | None:
         """Gives the folder to let the write into."""
@@ -54,7 +52,7 @@ class FileTools:
         earlier = decode(file.data).text if file else ""
         self.guard.check(replacement.applied_to(earlier), earlier)
         if file:
-            self.writing.remember(ref, file, Action.TOOL, Actor.AGENT)
+            self._keep(ref, file.data)
         folder = self._allowed_dir(scope, path) if self.agent_writes and ref.key != layout.GLOBAL else None
         if folder:
             os.makedirs(folder, exist_ok=True)
@@ -65,38 +63,59 @@ class FileTools:
         ref = self.catalog.locate(path)
         if ref is None:
             return ""
-        file = self.catalog.read(ref) if is_memory(ref.name) else None
-        if file:
-            self._log(ref, version_of(file.data), created)
-        followed = self._follow(ref, file.data) if file else Followed()
+        file, followed = self.catalog.read(ref) if is_memory(ref.name) or ref.name == INDEX else None, Followed()
+        now = Described.of(file.data if file else None, self.guard)
+        # The write itself is done. An entry that cannot follow is still known as outdated.
+        with contextlib.suppress(CodedError, OSError):
+            followed = self._record(ref, now, created) if file else followed
         if not scope.includes(ref):
             return ""
-        text = self.guard.masked(decode(file.data).text) if file else None
+        text = self.guard.masked(decode(file.data).text) if file and ref.name != INDEX else None
         index = self.catalog.read_index(ref.key)
-        listed = any(
-            self.writing.index_of(ref, index, self.writing.described(file and file.data).cited_as).entries(ref.name)
-        )
+        cited = {now.cited_as: ref.name} if now.cited_as else None
+        listed = any(Index(index, self.catalog.folder_of(ref.key), cited).entries(ref.name))
         notes = entry_notes(ref.name, followed.written, followed.outdated, followed.description)
         return self.guard.masked(review_text(ref.name, text, listed, index, notes))
 
-    def _log(self, ref: MemoryRef, version: str, created: bool) -> None:
-        """`prepare` has put what it replaced into history, unless the worker was down."""
-        earlier = [] if created else self.writing.history.revisions(*ref)[:1]
-        if created or (earlier and earlier[0].action == Action.TOOL and earlier[0].version != version):
-            self.writing.trail.wrote(ref, version, earlier[0].id if earlier else None)
+    def _keep(self, ref: MemoryRef, data: bytes) -> None:
+        """Put the text into history before dsh replaces it. A write that dsh refused is retried, and kept only once."""
+        change, described, entry = self.change, Described.of(data, self.guard), None
+        with change.locked():
+            kept = self._kept(ref)
+            with contextlib.suppress(CodedError, OSError):  # The text is worth keeping even without its entry.
+                entry = (
+                    present_entry(change, index_for(change, ref, described), ref, described)
+                    if may_have_entry(ref)
+                    else None
+                )
+            if not (kept and kept.before == version_of(data)):
+                change.put(ref, change.read(ref), Action.TOOL, entry=entry)
 
-    def _follow(self, ref: MemoryRef, data: bytes) -> Followed:
-        now = self.writing.described(data)
-        # The write itself is done. An entry that cannot follow is still known as outdated.
-        with contextlib.suppress(CodedError, OSError), self.writing.locked():
-            return self.writing.edit_index(
-                ref,
-                now.cited_as,
-                lambda index, pairings: follow(index, ref.name, now, now, pairings, Wording.ASK, add=False),
-                None,
-                Actor.AGENT,
-            )
-        return Followed()
+    def _kept(self, ref: MemoryRef) -> Record | None:
+        """Return the memory's latest record, if `_keep` made it."""
+        latest = self.change.ledger.records("memory = ?", self.change.memory_at(ref), limit=1)
+        return next(
+            (record for record, _ in latest if record.action == Action.TOOL and record.before == record.after), None
+        )
+
+    def _record(self, ref: MemoryRef, now: Described, created: bool) -> Followed:
+        """Record the write as one change with what `_keep` kept, unless the worker was down then."""
+        change, ledger, followed = self.change, self.change.ledger, Followed()
+        with change.locked():
+            kept = None if created else self._kept(ref)
+            if created:
+                change.put_done(ref, None, None, None)
+            elif kept and kept.before != version_if_any(change.read(ref)):
+                change.put_done(ref, ledger.text(kept.before), kept.stat, ledger.text(kept.entry))
+            if may_have_entry(ref):
+                with contextlib.suppress(CodedError, OSError):
+                    index = index_for(change, ref, now)
+                    followed = follow(index, ref.name, now, now, change.pairings(ref.key), Wording.ASK, add=False)
+                    change.put_index(ref.key, index, Action.TOOL)
+        if kept and any(record.ref == ref for record in change.written):
+            with ledger.transaction(writes=True) as db:
+                retention.drop(db, "revision = ?", kept.revision)
+        return followed
 
     def _allowed_dir(self, scope: Scope, path: str) -> str | None:
         """ZCode's rule, judged on the path with links followed."""

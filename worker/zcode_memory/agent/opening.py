@@ -1,6 +1,5 @@
 """Opening a conversation. It must stay quick."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -8,18 +7,17 @@ from weakref import WeakKeyDictionary
 from zcode_memory.agent.budget import Chosen, Recalls, choose, everything
 from zcode_memory.agent.context_text import ShownIndex, context_text
 from zcode_memory.agent.index_pieces import Stock
-from zcode_memory.changes.summaries import Summaries
+from zcode_memory.changes.ledger import Ledger
+from zcode_memory.changes.log import uses
+from zcode_memory.changes.summaries import Pairings
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.names import INDEX
-from zcode_memory.format.secrets.guard import SecretGuard
 from zcode_memory.projects.scope import Label, Place, Scope
-from zcode_memory.projects.workspaces import Workspaces
 from zcode_memory.recall.sightings import Sighting
-from zcode_memory.store.activity import Activity
-from zcode_memory.store.catalog import Catalog
+from zcode_memory.runtime import Call
 from zcode_memory.store.listing import Listing
 
-Stocks = WeakKeyDictionary[Listing, Stock]
+_stocks = WeakKeyDictionary[Listing, Stock]()
 
 
 class _Read(NamedTuple):
@@ -38,17 +36,11 @@ class Opening(NamedTuple):
     shown: list[str]
 
 
-@dataclass(frozen=True, slots=True)
 class Conversation:
-    catalog: Catalog
-    workspaces: Workspaces
-    summaries: Summaries
-    stocks: Stocks
-    guard: SecretGuard
-    agent_writes: bool
-    activity: Activity
-    room: int
-    """Characters for the indexes."""
+    def __init__(self, call: Call) -> None:
+        self.catalog, self.workspaces, self.guard = call.catalog, call.workspaces, call.guard
+        self.agent_writes, self.room = call.options.agent_writes, call.options.context_characters
+        self.ledger = Ledger.of(call)
 
     def open(self, scope: Scope, same_remote: list[str]) -> Opening:
         scope.note_folders(self.workspaces)
@@ -79,7 +71,7 @@ class Conversation:
         return everything(stocks, self.room) or choose(stocks, self.room, tuple(self._recalls(r.place) for r in given))
 
     def _recalls(self, place: Place) -> Recalls:
-        return tuple((name, use.recalls) for name, use in self.activity.uses(place.key).items())
+        return tuple((name, use.recalls) for name, use in uses(self.ledger, place.key).items())
 
     def _read(self, place: Place) -> _Read:
         listing, data, problem = None, b"", None
@@ -93,7 +85,7 @@ class Conversation:
             problem = describe(error)
         if listing is None:
             return _Read(place, Stock("", [], b"", None, self.guard), problem)
-        pairings, stock = self.summaries.of(place.key), self.stocks.get(listing)
+        pairings, stock = Pairings.of(self.ledger, place.key), _stocks.get(listing)
         if stock is None or stock.source != (data, pairings.stored):
-            stock = self.stocks[listing] = Stock(listing.folder, listing.files, data, pairings, self.guard)
+            stock = _stocks[listing] = Stock(listing.folder, listing.files, data, pairings, self.guard)
         return _Read(place, stock, problem)

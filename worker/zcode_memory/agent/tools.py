@@ -3,30 +3,30 @@
 import contextlib
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from zcode_memory.agent.review import entry_notes
 from zcode_memory.changes.entries import Followed
+from zcode_memory.changes.log import Recorder
+from zcode_memory.changes.write import Change
 from zcode_memory.enums import ErrorCode, MemoryType
 from zcode_memory.errors import CodedError
 from zcode_memory.format import memory_file
 from zcode_memory.format.blocks import as_data, block, memory_block
 from zcode_memory.format.index.load import load_index
 from zcode_memory.format.names import INDEX, agent_may_write, is_index, is_markdown, is_memory
-from zcode_memory.format.secrets.guard import SecretGuard
 from zcode_memory.format.text import one_line
 from zcode_memory.format.versions import FileChangedError, version_of
+from zcode_memory.memories import save
 from zcode_memory.memories.names import GLOBAL_PREFIX, files_named, in_global, name_to_write
-from zcode_memory.memories.rename import Renaming
-from zcode_memory.memories.save import Draft, Edit, Editing, Saved
-from zcode_memory.memories.similar import Twins
+from zcode_memory.memories.rename import check_rename, rename
+from zcode_memory.memories.save import Draft, Edit, Saved
+from zcode_memory.memories.similar import similar_to_saved
 from zcode_memory.projects.scope import Scope
 from zcode_memory.recall.find import Recall
 from zcode_memory.recall.message import shown_within
 from zcode_memory.recall.ranking import Certainty, Question
 from zcode_memory.recall.recalled import Recalled
-from zcode_memory.store.catalog import Catalog
 
 _SEARCH_LIMIT, _RANKED_FOR_A_TYPE = 5, 100
 _LINE_CHARACTERS, _SIMILAR_CHARACTERS = 200, 4000
@@ -48,15 +48,10 @@ class Reply(NamedTuple):
     """A memory that the model wants in every project."""
 
 
-@dataclass(frozen=True, slots=True)
 class Tools:
-    catalog: Catalog
-    editing: Editing
-    renaming: Renaming
-    recall: Recall
-    twins: Twins
-    guard: SecretGuard
-    agent_writes: bool
+    def __init__(self, change: Change) -> None:
+        self.change, self.call = change, change.call
+        self.catalog, self.guard, self.recall = self.call.catalog, self.call.guard, Recall(self.call)
 
     def search(self, scope: Scope, query: str, limit: int | None, kind: MemoryType | None) -> str:
         if not (query := query.strip()):
@@ -71,7 +66,7 @@ class Tools:
         shown = shown_within(memories, room, room, room)
         if not shown:
             return "No memory matches. Try other words, or the language the note may be in."
-        self.editing.writing.trail.recalled(
+        Recorder(self.call, self.change.via, self.change.conversation).recalled(
             (memory.file.ref, len(text))
             for memory, text, _ in shown
             if is_memory(memory.file.name) and (memory.match is None or memory.match.certainty is Certainty.SURE)
@@ -98,7 +93,7 @@ class Tools:
         if not memory_file.body_of(draft.body).strip():
             raise CodedError(ErrorCode.REQUEST_INVALID, "body must hold the fact, not only frontmatter.", field="body")
         with self._explaining_conflicts(name, "Merge it with yours and call again"):
-            saved = self.editing.save(scope, name, draft, expected)
+            saved = save.save(self.change, scope, name, draft, expected)
         text = f"Saved {name} (version {saved.version}){_about_entry(name, saved.entry)}"
         if (index := load_index(self.catalog.read_index(saved.ref.key))).truncated:
             text += f"\n{index.overflow} Merge or forget some memories."
@@ -106,7 +101,9 @@ class Tools:
             text += _NOT_YET_GLOBAL.format(name=shlex.quote(saved.ref.name), key=shlex.quote(saved.ref.key))
         elif shared:
             text += f"\nGlobal memory has its own {saved.ref.name}, which is unchanged."
-        similar = self.twins.of_saved(scope, saved.ref, draft.description, draft.body) if expected is None else []
+        similar = (
+            similar_to_saved(self.call, scope, saved.ref, draft.description, draft.body) if expected is None else []
+        )
         others = [self.recall.read(scope, file) for file in similar if file.ref != global_ref][:2]
         shown = shown_within(others, _SIMILAR_CHARACTERS, _SIMILAR_CHARACTERS, _SIMILAR_CHARACTERS // 4)
         blocks = [_RESEMBLES, *(each.block for each in shown)] if shown else []
@@ -122,15 +119,15 @@ class Tools:
         if new_name:
             new_name = self._writable(scope, new_name, read_only, as_new=True)
             # Before the edit, so that a bad name leaves no half of the change.
-            self.renaming.checked(scope, name, new_name)
+            check_rename(self.change, scope, name, new_name)
         said = []
         if any(edit):
             with self._explaining_conflicts(name, "Call again, or use memory_save"):
-                said.append(f"Edited {name}{_about_entry(name, self.editing.edit(scope, name, edit).entry)}")
+                said.append(f"Edited {name}{_about_entry(name, save.edit(self.change, scope, name, edit).entry)}")
         if new_name:
             self.catalog.refresh()
             with self._explaining_conflicts(name, "Call again, or use memory_save"):
-                renamed = self.renaming.rename(scope, name, new_name)
+                renamed = rename(self.change, scope, name, new_name)
             said.append(f"Renamed {name} to {renamed.ref.name}. Other memories relinked: {len(renamed.relinked)}.")
         return as_data(self.guard.masked(" ".join(said)))
 
@@ -143,14 +140,14 @@ class Tools:
             )
             raise CodedError(ErrorCode.WRITE_REFUSED, message)
         with self._explaining_conflicts(name, "If it should go, call again"):
-            self.editing.delete(scope, name, expected)
+            save.delete(self.change, scope, name, expected)
         return as_data(
             f"Forgot {name} and its line in {INDEX}. The user can restore it from the ZCode Memory settings page."
         )
 
     def _list(self, scope: Scope, kind: MemoryType | None) -> str:
         listed = (file for listing in scope.listings(self.catalog) for file in listing.files if is_memory(file.name))
-        files = [file for file in self.recall.job.paced(list(listed)) if kind in (None, file.header().type)]
+        files = [file for file in self.call.job.paced(list(listed)) if kind in (None, file.header().type)]
         lines, room = list[str](), _SEARCH_CHARACTERS
         for file in files:
             header, name = file.header(), scope.spell(self.catalog, file.ref)
@@ -179,7 +176,7 @@ class Tools:
     def _writable(self, scope: Scope, typed: str, read_only: bool, as_new: bool = False) -> str:
         if read_only:
             raise CodedError(ErrorCode.WRITE_REFUSED, "This conversation is read-only, so memory cannot be changed.")
-        if not self.agent_writes:
+        if not self.call.options.agent_writes:
             message = "The user set memoryWriteAllow to false, so memory cannot be changed."
             raise CodedError(ErrorCode.WRITE_REFUSED, message)
         name = name_to_write(scope, self.catalog, typed, as_new)

@@ -13,10 +13,10 @@ import orjson
 
 from zcode_memory import resources
 from zcode_memory.api import params as param_types
-from zcode_memory.app.wiring import UseCases
 from zcode_memory.enums import ErrorCode, Tool
 from zcode_memory.errors import CodedError
 from zcode_memory.format.replies import as_list
+from zcode_memory.runtime import Call
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ PREFIX = f"{CONTRACT['namespace']}/"
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    handler: Callable[[UseCases, Any], object]
+    handler: Callable[[Call, Any], object]
     params_type: type
     check: Callable[[Any], None]
     spec: dict[str, Any]

@@ -4,21 +4,21 @@ import logging
 from typing import Any
 
 from zcode_memory.api import contract
-from zcode_memory.app.wiring import Application, UseCases
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, io_failure
 from zcode_memory.job import Job
+from zcode_memory.runtime import Call, Runtime
 
 _log = logging.getLogger(__name__)
 
 
-def run(app: Application, name: str, params: Any, job: Job) -> Any:
+def run(runtime: Runtime, name: str, params: Any, job: Job) -> Any:
     """The method's value. Every failure is a CodedError."""
     try:
         method = contract.method(name)
         given = method.parse(params)
         job.raise_if_cancelled()
-        return method.handler(UseCases(app, job), given)
+        return method.handler(Call(runtime, job), given)
     except CodedError:
         raise
     except OSError as error:
@@ -30,8 +30,8 @@ def run(app: Application, name: str, params: Any, job: Job) -> Any:
         raise CodedError(ErrorCode.INTERNAL, f"{type(error).__name__}: {error}"[:500]) from None
 
 
-def dispatch(app: Application, name: str, params: Any, job: Job) -> dict[str, Any]:
+def dispatch(runtime: Runtime, name: str, params: Any, job: Job) -> dict[str, Any]:
     try:
-        return {"ok": True, "value": run(app, name, params, job)}
+        return {"ok": True, "value": run(runtime, name, params, job)}
     except CodedError as error:
         return error.envelope()

@@ -7,27 +7,29 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from zcode_memory.api.call import Call
+from zcode_memory.api.request import Request
 from zcode_memory.enums import Choice, MemoryType, Platform, Role, Tool
 
 if TYPE_CHECKING:
     from zcode_memory.api import results  # noqa: F401
 
 
-class ContextParams(Call["results.ContextResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ContextParams(Request["results.ContextResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
 
 
-class DeleteMemoryParams(Call["results.DeleteMemoryResult"], rename="camel", omit_defaults=True, kw_only=True):
+class DeleteMemoryParams(Request["results.DeleteMemoryResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     key: str | None = None
     workspace: str | None = None
     purge: bool = False
     expected_version: str | UnsetType | None = UNSET
     expected_root: str | None = None
+    revision: str | None = None
+    dry_run: bool = False
 
 
-class DoctorParams(Call["results.DoctorResult"], rename="camel", omit_defaults=True, kw_only=True):
+class DoctorParams(Request["results.DoctorResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
     fix: bool = False
@@ -35,7 +37,7 @@ class DoctorParams(Call["results.DoctorResult"], rename="camel", omit_defaults=T
     expected_root: str | None = None
 
 
-class EditMemoryParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class EditMemoryParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     key: str | None = None
     workspace: str | None = None
@@ -47,63 +49,69 @@ class EditMemoryParams(Call["results.Saved"], rename="camel", omit_defaults=True
     expected_root: str | None = None
 
 
-class HistoryParams(Call["results.HistoryResult"], rename="camel", omit_defaults=True, kw_only=True):
+class HistoryParams(Request["results.HistoryResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
     name: str | None = None
 
 
-class ImportDiffParams(Call["results.ImportDiffResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportDiffParams(Request["results.ImportDiffResult"], rename="camel", omit_defaults=True, kw_only=True):
     plan_id: str
     key: str
     name: str
 
 
-class ImportProgressParams(Call["results.ImportProgressResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportProgressParams(Request["results.ImportProgressResult"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
-class ImportZcodeScanParams(Call["results.Plan"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportZcodeScanParams(Request["results.Plan"], rename="camel", omit_defaults=True, kw_only=True):
     source_root: str | None = None
 
 
-class InstallModelParams(Call["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class InstallModelParams(Request["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
-class LearningStatusParams(Call["results.LearningStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class LearningStatusParams(Request["results.LearningStatus"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
-class LinkProjectParams(Call["results.Link"], rename="camel", omit_defaults=True, kw_only=True):
+class LinkProjectParams(Request["results.Link"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     key: str | None = None
     folder: str | None = None
 
 
-class ListFilesParams(Call["results.ListFilesResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListChangesParams(Request["results.ListChangesResult"], rename="camel", omit_defaults=True, kw_only=True):
+    key: str | None = None
+    workspace: str | None = None
+    limit: int = 100
+
+
+class ListFilesParams(Request["results.ListFilesResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
     details: bool = False
 
 
-class ListFoldersParams(Call["results.ListFoldersResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListFoldersParams(Request["results.ListFoldersResult"], rename="camel", omit_defaults=True, kw_only=True):
     path: str
 
 
-class ListImportsParams(Call["results.ListImportsResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListImportsParams(Request["results.ListImportsResult"], rename="camel", omit_defaults=True, kw_only=True):
     all: bool = False
 
 
-class ListLinksParams(Call["results.ListLinksResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListLinksParams(Request["results.ListLinksResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspaces: list[str] | None = None
 
 
-class ListProjectsParams(Call["results.ListProjectsResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListProjectsParams(Request["results.ListProjectsResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspaces: list[str] | None = None
 
 
-class LogParams(Call["results.LogResult"], rename="camel", omit_defaults=True, kw_only=True):
+class LogParams(Request["results.LogResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
     name: str | None = None
@@ -146,7 +154,7 @@ class MemorySearchArguments(Struct, rename="camel", omit_defaults=True, kw_only=
     type: MemoryType | None = None
 
 
-class ModelStatusParams(Call["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class ModelStatusParams(Request["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
@@ -155,11 +163,11 @@ class Placement(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
 
 
-class PrepareTidyParams(Call["results.PrepareTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class PrepareTidyParams(Request["results.PrepareTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
 
 
-class PrepareWriteParams(Call["results.PrepareWriteResult"], rename="camel", omit_defaults=True, kw_only=True):
+class PrepareWriteParams(Request["results.PrepareWriteResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     path: str
     content: str | None = None
@@ -167,35 +175,36 @@ class PrepareWriteParams(Call["results.PrepareWriteResult"], rename="camel", omi
     new_string: str | None = None
 
 
-class ProjectKeyParams(Call["results.ProjectKeyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ProjectKeyParams(Request["results.ProjectKeyResult"], rename="camel", omit_defaults=True, kw_only=True):
     path: str
     identity: str | None = None
     platform: Platform | None = None
 
 
-class PromoteMemoryParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class PromoteMemoryParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     key: str | None = None
     workspace: str | None = None
     expected_version: str | None = None
     replaces: str | None = None
     expected_root: str | None = None
+    conversation: str | None = None
 
 
-class ReadFileParams(Call["results.ReadFileResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ReadFileParams(Request["results.ReadFileResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     key: str | None = None
     workspace: str | None = None
     render: bool = False
 
 
-class ReadRevisionParams(Call["results.ReadRevisionResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ReadRevisionParams(Request["results.ReadRevisionResult"], rename="camel", omit_defaults=True, kw_only=True):
     revision: str
     key: str | None = None
     workspace: str | None = None
 
 
-class RecallForPromptParams(Call["results.RecallForPromptResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RecallForPromptParams(Request["results.RecallForPromptResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     prompt: str
     visible: list[str] | None = None
@@ -204,7 +213,7 @@ class RecallForPromptParams(Call["results.RecallForPromptResult"], rename="camel
     conversation: str | None = None
 
 
-class RecallParams(Call["results.RecallResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RecallParams(Request["results.RecallResult"], rename="camel", omit_defaults=True, kw_only=True):
     query: str
     key: str | None = None
     workspace: str | None = None
@@ -214,11 +223,11 @@ class RecallParams(Call["results.RecallResult"], rename="camel", omit_defaults=T
     wait: bool = False
 
 
-class RemoveModelParams(Call["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class RemoveModelParams(Request["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
-class RemoveSecretsParams(Call["results.RemoveSecretsResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RemoveSecretsParams(Request["results.RemoveSecretsResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     expected_version: str | None
     key: str | None = None
@@ -226,7 +235,7 @@ class RemoveSecretsParams(Call["results.RemoveSecretsResult"], rename="camel", o
     expected_root: str | None = None
 
 
-class RenameMemoryParams(Call["results.RenameMemoryResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RenameMemoryParams(Request["results.RenameMemoryResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     new_name: str
     key: str | None = None
@@ -241,7 +250,7 @@ class Resolution(Struct, rename="camel", omit_defaults=True, kw_only=True):
     choice: Choice
 
 
-class RestoreParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class RestoreParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     revision: str
     key: str | None = None
     workspace: str | None = None
@@ -249,7 +258,7 @@ class RestoreParams(Call["results.Saved"], rename="camel", omit_defaults=True, k
     expected_root: str | None = None
 
 
-class ReviewWriteParams(Call["results.ReviewWriteResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ReviewWriteParams(Request["results.ReviewWriteResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     path: str
     conversation: str | None = None
@@ -263,12 +272,12 @@ class Rewrite(Struct, rename="camel", omit_defaults=True, kw_only=True):
     content: str | None
 
 
-class RunCommandParams(Call["results.RunCommandResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RunCommandParams(Request["results.RunCommandResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     input: str
 
 
-class RunToolParams(Call["results.RunToolResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RunToolParams(Request["results.RunToolResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     tool: Tool
     arguments: Any
@@ -276,7 +285,7 @@ class RunToolParams(Call["results.RunToolResult"], rename="camel", omit_defaults
     conversation: str | None = None
 
 
-class SaveMemoryParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class SaveMemoryParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     description: str
     body: str
@@ -288,28 +297,28 @@ class SaveMemoryParams(Call["results.Saved"], rename="camel", omit_defaults=True
     keywords: list[str] | None = None
 
 
-class SearchAllParams(Call["results.SearchAllResult"], rename="camel", omit_defaults=True, kw_only=True):
+class SearchAllParams(Request["results.SearchAllResult"], rename="camel", omit_defaults=True, kw_only=True):
     query: str
     limit: int = 100
     details: bool = False
 
 
-class SearchFilesParams(Call["results.SearchFilesResult"], rename="camel", omit_defaults=True, kw_only=True):
+class SearchFilesParams(Request["results.SearchFilesResult"], rename="camel", omit_defaults=True, kw_only=True):
     query: str
     key: str | None = None
     workspace: str | None = None
     details: bool = False
 
 
-class SetLearningParams(Call["results.LearningStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class SetLearningParams(Request["results.LearningStatus"], rename="camel", omit_defaults=True, kw_only=True):
     enabled: bool
 
 
-class SetRootParams(Call["results.Status"], rename="camel", omit_defaults=True, kw_only=True):
+class SetRootParams(Request["results.Status"], rename="camel", omit_defaults=True, kw_only=True):
     memory_root: str
 
 
-class SettleEntryParams(Call["results.SettleEntryResult"], rename="camel", omit_defaults=True, kw_only=True):
+class SettleEntryParams(Request["results.SettleEntryResult"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     entry: str
     keep: bool
@@ -324,29 +333,29 @@ class Spoken(Struct, rename="camel", omit_defaults=True, kw_only=True):
     text: str
 
 
-class StatsParams(Call["results.StatsResult"], rename="camel", omit_defaults=True, kw_only=True):
+class StatsParams(Request["results.StatsResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
 
 
-class StatusParams(Call["results.Status"], rename="camel", omit_defaults=True, kw_only=True):
+class StatusParams(Request["results.Status"], rename="camel", omit_defaults=True, kw_only=True):
     pass
 
 
-class TidyParams(Call["results.TidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class TidyParams(Request["results.TidyResult"], rename="camel", omit_defaults=True, kw_only=True):
     key: str | None = None
     workspace: str | None = None
 
 
-class UndoChangesParams(Call["results.UndoChangesResult"], rename="camel", omit_defaults=True, kw_only=True):
+class UndoChangesParams(Request["results.UndoChangesResult"], rename="camel", omit_defaults=True, kw_only=True):
     change_ids: Annotated[list[str], Meta(min_length=1)]
 
 
-class UndoImportParams(Call["results.UndoImportResult"], rename="camel", omit_defaults=True, kw_only=True):
+class UndoImportParams(Request["results.UndoImportResult"], rename="camel", omit_defaults=True, kw_only=True):
     import_id: str
 
 
-class UnlinkProjectParams(Call["results.UnlinkProjectResult"], rename="camel", omit_defaults=True, kw_only=True):
+class UnlinkProjectParams(Request["results.UnlinkProjectResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
 
 
@@ -355,11 +364,11 @@ class Usage(Struct, rename="camel", omit_defaults=True, kw_only=True):
     output_tokens: int
 
 
-class WarmUpParams(Call["results.WarmUpResult"], rename="camel", omit_defaults=True, kw_only=True):
+class WarmUpParams(Request["results.WarmUpResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str | None = None
 
 
-class WriteFileParams(Call["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class WriteFileParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
     name: str
     content: str
     expected_version: str | None
@@ -369,7 +378,7 @@ class WriteFileParams(Call["results.Saved"], rename="camel", omit_defaults=True,
 
 
 class AdoptZcodeStoreParams(
-    Call["results.Plan | results.ShareReport"], rename="camel", omit_defaults=True, kw_only=True
+    Request["results.Plan | results.ShareReport"], rename="camel", omit_defaults=True, kw_only=True
 ):
     store_root: str | None = None
     dry_run: bool = False
@@ -377,7 +386,7 @@ class AdoptZcodeStoreParams(
     resolutions: list[Resolution] | None = None
 
 
-class ApplyLearningParams(Call["results.ApplyLearningResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ApplyLearningParams(Request["results.ApplyLearningResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     conversation: str
     ticket: str
@@ -385,14 +394,14 @@ class ApplyLearningParams(Call["results.ApplyLearningResult"], rename="camel", o
     usage: Usage | None = None
 
 
-class ApplyTidyParams(Call["results.ApplyTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ApplyTidyParams(Request["results.ApplyTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
     rewrites: Annotated[list[Rewrite], Meta(min_length=1)]
     conversation: str | None = None
     expected_root: str | None = None
 
 
 class AttachProjectParams(
-    Call["results.Plan | results.AttachReport"], rename="camel", omit_defaults=True, kw_only=True
+    Request["results.Plan | results.AttachReport"], rename="camel", omit_defaults=True, kw_only=True
 ):
     key: str
     workspace: str
@@ -401,7 +410,9 @@ class AttachProjectParams(
     resolutions: list[Resolution] | None = None
 
 
-class ImportClaudeParams(Call["results.Plan | results.ClaudeReport"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportClaudeParams(
+    Request["results.Plan | results.ClaudeReport"], rename="camel", omit_defaults=True, kw_only=True
+):
     config_dir: str | None = None
     workspaces: list[str] | None = None
     placements: list[Placement] | None = None
@@ -410,7 +421,7 @@ class ImportClaudeParams(Call["results.Plan | results.ClaudeReport"], rename="ca
     resolutions: list[Resolution] | None = None
 
 
-class ImportProjectParams(Call["results.Plan | results.Report"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportProjectParams(Request["results.Plan | results.Report"], rename="camel", omit_defaults=True, kw_only=True):
     source_dir: str
     key: str | None = None
     workspace: str | None = None
@@ -419,13 +430,13 @@ class ImportProjectParams(Call["results.Plan | results.Report"], rename="camel",
     resolutions: list[Resolution] | None = None
 
 
-class ImportZcodeExecuteParams(Call["results.Report"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportZcodeExecuteParams(Request["results.Report"], rename="camel", omit_defaults=True, kw_only=True):
     source_root: str | None = None
     plan_id: str | None = None
     resolutions: list[Resolution] | None = None
 
 
-class PrepareLearningParams(Call["results.PrepareLearningResult"], rename="camel", omit_defaults=True, kw_only=True):
+class PrepareLearningParams(Request["results.PrepareLearningResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     conversation: str
     messages: list[Spoken]
@@ -435,7 +446,7 @@ class PrepareLearningParams(Call["results.PrepareLearningResult"], rename="camel
     running: bool = False
 
 
-class ProposeTidyParams(Call["results.ProposeTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ProposeTidyParams(Request["results.ProposeTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
     ticket: str
     reply: str

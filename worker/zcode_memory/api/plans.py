@@ -9,13 +9,14 @@ from zcode_memory.enums import ChangeKind, PlanAction
 from zcode_memory.format.references import Reference
 from zcode_memory.importer.imports import Imported
 from zcode_memory.importer.plan import Item, Plan, ProjectPlan
+from zcode_memory.projects.zcode import default_zcode_root
 from zcode_memory.store.layout import MemoryRef
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
 
 
-def plan(shown: Plan, zcode_root: str | None) -> results.Plan:
+def plan(shown: Plan) -> results.Plan:
     projects = [_project(project, shown.kind) for project in shown.projects]
     value: results.Plan = {
         "sourceRoot": shown.source.root,
@@ -24,7 +25,7 @@ def plan(shown: Plan, zcode_root: str | None) -> results.Plan:
         "leftOut": _left_out(shown),
         "planId": shown.id,
         "kind": shown.kind,
-        "zcodeRoot": zcode_root,
+        "zcodeRoot": default_zcode_root(),
         "sameStore": shown.same_store,
         "sourceExists": shown.source.exists,
         "projects": projects,
@@ -54,13 +55,14 @@ def unplaced(shown: Plan) -> list[results.Unplaced]:
 
 def report(imported: Imported) -> results.Report:
     followed, outcome = imported
-    journal = outcome.journal
+    change = outcome.change if outcome.change and outcome.change.is_recorded else None
+    has_backups = change and any(record.before for record in change.written)
     return {
         "sourceRoot": followed.source.root,
         "targetRoot": followed.target_root,
         "warnings": _warnings(outcome.warnings),
         "leftOut": _left_out(followed),
-        "importId": journal.id if journal else None,
+        "importId": change.id if change else None,
         "copiedProjects": outcome.copied_projects,
         "copiedFiles": outcome.copied_files,
         "mergedIndexes": [{"key": key, "addedLines": added} for key, added in outcome.merged],
@@ -75,7 +77,7 @@ def report(imported: Imported) -> results.Report:
         ],
         "replaced": rows.refs(outcome.replaced),
         "removed": rows.refs(outcome.removed),
-        "backupsDir": str(journal.folder) if journal and journal.has_backups else None,
+        "backupsDir": str(change.ledger.path.parent) if change and has_backups else None,
         "errors": outcome.errors,
     }
 
@@ -99,7 +101,7 @@ def _project(project: ProjectPlan, kind: ChangeKind) -> results.PlanProject:
         "exists": project.exists,
         "files": [_file(item, kind) for item in project.items],
         "copyCount": project.count(PlanAction.COPY),
-        "mergeCount": project.count(PlanAction.MERGE),
+        "mergeCount": project.count(PlanAction.MERGE) + any(item.lines for item in project.items),
         "skipCount": project.count(PlanAction.SKIP_IDENTICAL, PlanAction.SKIP_DELETED, PlanAction.SKIP_KEPT),
         "conflictCount": project.count(PlanAction.CONFLICT),
     }
@@ -119,6 +121,8 @@ def _file(item: Item, kind: ChangeKind) -> results.PlanFile:
     }
     if item.choices:
         row["choice"] = item.default_in(kind)
+    if item.lines:
+        row["lines"] = [{"ours": line.ours, "theirs": line.theirs} for line in item.lines]
     if item.reason:
         row["reason"] = item.reason
     elif item.twin and item.action in (PlanAction.SKIP_IDENTICAL, PlanAction.SKIP_DELETED):

@@ -30,12 +30,6 @@ class ApplyLearningResultRefusedItem(TypedDict):
     reason: Refusal
 
 
-class ChangedMemory(TypedDict):
-    key: str
-    name: str
-    kind: EventKind
-
-
 class Conflict(TypedDict):
     key: str
     name: str
@@ -49,15 +43,18 @@ class ContextResult(TypedDict):
     shown: list[str]
 
 
-class DeleteMemoryResult(TypedDict):
-    key: str
-    revision: str | None
-
-
 class DoctorResultRevision(TypedDict):
     key: str
     name: str
     revision: str | None
+
+
+class Erased(TypedDict):
+    name: str
+    exists: bool
+    revisions: int
+    earlierNames: list[str]
+    elsewhere: list[str]
 
 
 class File(TypedDict):
@@ -138,6 +135,11 @@ class LeftOut(TypedDict):
     key: str
     name: str
     reason: LeftOutReason
+
+
+class LineConflict(TypedDict):
+    ours: str
+    theirs: str
 
 
 class Link(TypedDict):
@@ -241,6 +243,7 @@ class PlanFile(TypedDict):
     keptAs: NotRequired[str]
     choices: list[Choice]
     choice: NotRequired[Choice]
+    lines: NotRequired[list[LineConflict]]
 
 
 class PlanProject(TypedDict):
@@ -327,6 +330,7 @@ class RemoveSecretsResult(TypedDict):
     key: str
     name: str
     removed: int
+    elsewhere: NotRequired[list[str]]
 
 
 class RenameMemoryResult(TypedDict):
@@ -357,6 +361,7 @@ class Revision(TypedDict):
     atMs: int
     sizeBytes: int
     by: Actor | None
+    earlierName: NotRequired[str]
 
 
 class Rewrite(TypedDict):
@@ -382,6 +387,7 @@ class Saved(TypedDict):
     version: str
     outdatedEntry: NotRequired[OutdatedEntry]
     similar: NotRequired[list[SavedSimilarItem]]
+    changeId: NotRequired[str]
 
 
 class SearchAllResult(TypedDict):
@@ -487,6 +493,9 @@ class TidyResult(TypedDict):
 class UndoChangesResult(TypedDict):
     undone: list[MemoryRef]
     leftAlone: list[MemoryRef]
+    movedBack: NotRequired[list[MemoryRef]]
+    memoryRoot: NotRequired[str]
+    errors: NotRequired[list[str]]
 
 
 class UndoImportResult(TypedDict):
@@ -537,9 +546,15 @@ class AttachReport(TypedDict):
     removed: list[MemoryRef]
 
 
-class Change(TypedDict):
-    changeId: str
-    memories: list[ChangedMemory]
+ChangedMemory = TypedDict(
+    "ChangedMemory",
+    {
+        "key": str,
+        "name": str,
+        "kind": EventKind,
+        "from": NotRequired[MemoryRef],
+    },
+)
 
 
 class ClaudeReport(TypedDict):
@@ -561,6 +576,13 @@ class ClaudeReport(TypedDict):
     unplaced: list[Unplaced]
 
 
+class DeleteMemoryResult(TypedDict):
+    key: str
+    revision: str | None
+    changeId: NotRequired[str]
+    erased: NotRequired[Erased]
+
+
 class DoctorResult(TypedDict):
     findings: list[Finding]
     fixed: list[Finding]
@@ -569,17 +591,23 @@ class DoctorResult(TypedDict):
     missed: NotRequired[list[str]]
 
 
-class Event(TypedDict):
-    atMs: int
-    key: str
-    name: NotRequired[str]
-    kind: EventKind
-    via: Via
-    conversation: NotRequired[str]
-    changeId: NotRequired[str]
-    undone: NotRequired[bool]
-    characters: NotRequired[int]
-    usage: NotRequired[Usage]
+Event = TypedDict(
+    "Event",
+    {
+        "atMs": int,
+        "key": str,
+        "name": NotRequired[str],
+        "kind": EventKind,
+        "via": Via,
+        "conversation": NotRequired[str],
+        "changeId": NotRequired[str],
+        "undone": NotRequired[bool],
+        "characters": NotRequired[int],
+        "usage": NotRequired[Usage],
+        "from": NotRequired[MemoryRef],
+        "fileCount": NotRequired[int],
+    },
+)
 
 
 class FolderMemory(TypedDict):
@@ -604,6 +632,17 @@ class ListLinksResult(TypedDict):
 class ListProjectsResult(TypedDict):
     memoryRoot: str
     projects: list[Project]
+
+
+class ListedChange(TypedDict):
+    changeId: str
+    atMs: int
+    via: Via
+    kind: NotRequired[ChangeKind]
+    sourceRoot: NotRequired[str]
+    finished: bool
+    fileCount: int
+    memories: list[ChangedMemory]
 
 
 class LogResult(TypedDict):
@@ -663,6 +702,25 @@ class Report(TypedDict):
     removed: list[MemoryRef]
 
 
+class StatsResult(TypedDict):
+    contextCharacters: int
+    toolCharacters: int
+    recallCharacters: int
+    conversations: int
+    sideCalls: int
+    usage: Usage
+    memories: list[StatsResultMemory]
+
+
+class Change(TypedDict):
+    changeId: str
+    memories: list[ChangedMemory]
+
+
+class ListChangesResult(TypedDict):
+    changes: list[ListedChange]
+
+
 class ReviewWriteResult(TypedDict):
     text: str
     change: NotRequired[Change]
@@ -672,16 +730,6 @@ class RunToolResult(TypedDict):
     text: str
     offer: NotRequired[Offer]
     change: NotRequired[Change]
-
-
-class StatsResult(TypedDict):
-    contextCharacters: int
-    toolCharacters: int
-    recallCharacters: int
-    conversations: int
-    sideCalls: int
-    usage: Usage
-    memories: list[StatsResultMemory]
 
 
 class ApplyLearningResult(TypedDict):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -82,7 +82,7 @@ def hits(found: Hits) -> list[results.Hit]:
     ]
 
 
-def refs(given: list[MemoryRef]) -> list[results.MemoryRef]:
+def refs(given: Iterable[MemoryRef]) -> list[results.MemoryRef]:
     return [{"key": ref.key, "name": ref.name} for ref in given]
 
 

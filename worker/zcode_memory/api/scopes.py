@@ -2,8 +2,9 @@
 
 from typing import Protocol
 
-from zcode_memory.app.wiring import UseCases
+from zcode_memory.projects.locate import scope_of
 from zcode_memory.projects.scope import Scope
+from zcode_memory.runtime import Call
 
 
 class NamesAProject(Protocol):
@@ -13,5 +14,9 @@ class NamesAProject(Protocol):
     workspace: str | None
 
 
-def scope_of(use: UseCases, given: NamesAProject) -> Scope:
-    return Scope.of_key(given.key or "") if given.workspace is None else use.scope_of(given.workspace)
+def named_scope(call: Call, given: NamesAProject) -> Scope:
+    return Scope.of_key(given.key or "") if given.workspace is None else scope_of(call, given.workspace)
+
+
+def named_scope_if_any(call: Call, given: NamesAProject) -> Scope | None:
+    return None if given.key is None and given.workspace is None else named_scope(call, given)

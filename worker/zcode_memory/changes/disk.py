@@ -2,13 +2,15 @@
 
 import contextlib
 import os
-import posixpath
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
+from zcode_memory.format.names import INDEX
+from zcode_memory.format.text import normalized
 from zcode_memory.format.versions import FileChangedError
 from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
@@ -17,91 +19,138 @@ from zcode_memory.store.layout import MemoryRef
 Failures = dict[MemoryRef, CodedError | OSError]
 
 
-class Writer:
-    """The caller holds the write lock."""
+@dataclass(slots=True)
+class Staged:
+    """What a file held when a change first read it, and what it is to hold."""
+
+    path: Path
+    original: files.Contents | None
+    data: bytes | None
+    like: os.stat_result | None = None
+    """The mode and mtime of a text that is put back or copied, and unless `is_copy` its owner."""
+    is_copy: bool = False
+
+    @property
+    def old(self) -> bytes | None:
+        return self.original.data if self.original else None
+
+
+class Disk:
+    """The files of a root, for as long as the caller holds the write lock."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._touched: set[Path] = set()
-        self._swept: set[Path] = set()
-
-    def sync(self) -> None:
-        while self._touched:
-            files.sync_folder(self._touched.pop())
+        self._folders: dict[tuple[str, str], Path] = {}
 
     def path(self, ref: MemoryRef) -> Path:
-        """Like ZCode, we never write through or over a link."""
-        folder = path = self._catalog.memory_dir(ref.key)
-        for part in ref.name.split("/"):
-            path = path / part
-            if files.is_link(path):
-                message = f"{path.relative_to(folder)} is a link, so it is not written."
-                raise CodedError(ErrorCode.FILE_INVALID_NAME, message)
-        if os.path.lexists(path) and not os.path.isfile(path):
+        below, _, name = ref.name.rpartition("/")
+        if (ref.key, below) not in self._folders:
+            folder = self._catalog.memory_dir(ref.key)
+            for part in filter(None, below.split("/")):
+                _refuse_link(folder := folder / part)
+            self._folders[ref.key, below] = folder
+        return self._folders[ref.key, below] / name
+
+    def read(self, ref: MemoryRef) -> Staged:
+        if not os.path.lexists(path := self.path(ref)):
+            return Staged(path, None, None)
+        _refuse_link(path)
+        if (file := files.read(path)) is None:
             raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{ref.name} is not a regular file.")
-        return path
+        return Staged(path, file, file.data)
 
-    def write(
-        self, ref: MemoryRef, data: bytes, over: bytes | None, like: os.stat_result | None = None, is_copy: bool = True
-    ) -> None:
-        """Replace `over` (None: nothing) with `data`. `like` gives mode and mtime and, unless a copy, the owner."""
-        path = self.path(ref)
-        self._prepare(path.parent)
-        old = None if is_copy else like
-        if path.exists():
-            old = path.stat()
-        mode = old.st_mode if old else files.mode_of_copy(like.st_mode) if like else 0o600
-        with files.staged(path.parent, data, mode, old, like.st_mtime_ns if like else None) as staging:
-            # Editors take no lock, so look again after the slow part.
-            files.put_in_place(staging, path, lambda: self._expect(path, ref.name, over))
-        self._touched.add(path.parent)
+    def write(self, staged: Mapping[MemoryRef, Staged], independent: bool) -> tuple[set[MemoryRef], Failures]:
+        """Return the files that were written, and the failures. Unless they are `independent`, the first ends it.
 
-    def create(self, folder: Path, copies: Mapping[MemoryRef, files.Contents], record: Path) -> Failures:
-        """Files of one folder, which `path` gave. They and their `record` are on disk before the first is visible."""
-        failures: Failures = {}
-        staged: dict[MemoryRef, Path] = {}
-        self._prepare(folder)
+        All new texts are on disk before the first is visible. Removals follow them, and indexes come last, so a crash
+        leaves at worst a twin, or an entry that is one step behind.
+        """
+        done, failures = set[MemoryRef](), Failures()
+        order = sorted(staged, key=lambda ref: (ref.name == INDEX, staged[ref].data is None))
+        respelt = _respelt(staged)
         with contextlib.ExitStack() as stack:
-            for ref, (data, like) in copies.items():
-                mode = files.mode_of_copy(like.st_mode)
-                staging = files.staged(folder, data, mode, mtime_ns=like.st_mtime_ns, flushed=False)
+            ready: dict[MemoryRef, Path] = {}
+            prepared = set[Path]()
+            for ref in order:
                 try:
-                    staged[ref] = stack.enter_context(staging)
+                    if (data := staged[ref].data) is not None:
+                        ready[ref] = stack.enter_context(_beside(staged[ref], data, prepared))
                 except OSError as error:
                     failures[ref] = error
-            files.flush_together([record, *staged.values()])
-            self._touched.add(folder)
-            for ref, ready in staged.items():
-                path = folder / posixpath.basename(ref.name)
+            files.flush_together(list(ready.values()))
+            for ref in order:
+                if failures and not independent:
+                    break
                 try:
-                    files.put_in_place(ready, path, partial(self._expect, path, ref.name, None))
+                    if ref not in failures and ref not in respelt.values():
+                        _replace(ref, staged[ref], ready.get(ref), staged[respelt[ref]] if ref in respelt else None)
+                        done |= {ref, respelt.get(ref, ref)}
                 except (CodedError, OSError) as error:
                     failures[ref] = error
-        return failures
+        files.sync_folders({staged[ref].path.parent for ref in done})
+        return done, failures
 
-    def remove(self, ref: MemoryRef, over: bytes) -> None:
-        path = self.path(ref)
-        files.remove(path, lambda: self._expect(path, ref.name, over))
-        self._touched.add(path.parent)
+    def missing_folders(self, ref: MemoryRef) -> int:
+        return next(count for count, folder in enumerate(self.path(ref).parents) if os.path.lexists(folder))
 
-    def clear_staging(self, ref: MemoryRef) -> None:
-        """Remove what a killed write of this file left."""
+    def clean_up(self, ref: MemoryRef, new_folders: int) -> None:
+        """Remove what a killed write of this file left, and the folders that were made for it if they are empty."""
         with contextlib.suppress(OSError, CodedError):
-            self._sweep(self.path(ref).parent)
+            _sweep(self.path(ref).parent)
+            for folder in self.path(ref).parents[:new_folders]:
+                with contextlib.suppress(FileNotFoundError):
+                    folder.rmdir()
 
-    def _prepare(self, folder: Path) -> None:
+
+def _refuse_link(path: Path) -> None:
+    """Like ZCode, we never write through or over a link."""
+    if files.is_link(path):
+        raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{path.name} is a link, so it is not written.")
+
+
+def _respelt(staged: Mapping[MemoryRef, Staged]) -> dict[MemoryRef, MemoryRef]:
+    """Return the old name for each new one that Windows and macOS would take for the same file."""
+
+    def folded(ref: MemoryRef) -> tuple[str, str]:
+        return ref.key, normalized(ref.name, "NFC").casefold()
+
+    removed = {folded(ref): ref for ref, file in staged.items() if file.data is None}
+    new = (ref for ref, file in staged.items() if removed and file.original is None)
+    return {ref: removed[folded(ref)] for ref in new if folded(ref) in removed}
+
+
+def _beside(file: Staged, data: bytes, prepared: set[Path]) -> contextlib.AbstractContextManager[Path]:
+    if (folder := file.path.parent) not in prepared:
         folder.mkdir(parents=True, exist_ok=True)
-        self._sweep(folder)
+        _sweep(folder)
+        prepared.add(folder)
+    like = file.like
+    owner = file.original.stat if file.original else None if file.is_copy else like
+    mode = owner.st_mode if owner else files.mode_of_copy(like.st_mode) if like else 0o600
+    return files.staged(folder, data, mode, owner, like.st_mtime_ns if like else None, flushed=False)
 
-    def _sweep(self, folder: Path) -> None:
-        """Under the lock, a staged file is a killed worker's. One that lost its lock fails at its rename."""
-        if folder not in self._swept:
-            self._swept.add(folder)
-            for leftover in list(folder.glob(files.STAGING_GLOB)):
-                with contextlib.suppress(OSError):
-                    files.remove(leftover)
 
-    @staticmethod
-    def _expect(path: Path, name: str, expected: bytes | None) -> None:
-        if os.path.lexists(path) if expected is None else files.read_bytes(path) != expected:
-            raise FileChangedError(name, files.read_bytes(path))
+def _replace(ref: MemoryRef, file: Staged, ready: Path | None, respelt: Staged | None) -> None:
+    # Editors take no lock, so each step looks again at the last moment.
+    if respelt:
+        if not (file.path.exists() and file.path.samefile(respelt.path)):
+            _expect(file.path, ref.name, None)
+        files.put_in_place(respelt.path, file.path, partial(_expect, respelt.path, ref.name, respelt.old))
+    check = partial(_expect, file.path, ref.name, (respelt or file).old)
+    if ready:
+        files.put_in_place(ready, file.path, check)
+    else:
+        files.remove(file.path, check)
+
+
+def _sweep(folder: Path) -> None:
+    """Under the lock, a staged file is a killed worker's. A worker that lost its lock fails at its rename."""
+    for name in os.listdir(folder) if folder.is_dir() else ():
+        if name.startswith(files.STAGING_PREFIX) and name.endswith(".tmp"):
+            with contextlib.suppress(OSError):
+                files.remove(folder / name)
+
+
+def _expect(path: Path, name: str, expected: bytes | None) -> None:
+    if os.path.lexists(path) if expected is None else files.read_bytes(path) != expected:
+        raise FileChangedError(name, files.read_bytes(path))

@@ -1,18 +1,16 @@
 """Which description each index summary was written for, so that an outdated one is known. Only hashes are kept."""
 
 import contextlib
-import os
+import sqlite3
 from functools import cached_property
-from pathlib import Path
 
 import msgspec
 
+from zcode_memory.changes.ledger import Ledger
+from zcode_memory.errors import CodedError
 from zcode_memory.format.index.line import restates
 from zcode_memory.format.index.links import canonical
 from zcode_memory.format.versions import version_of
-from zcode_memory.store import files
-from zcode_memory.store.root_ids import root_id
-from zcode_memory.store.settings import Settings
 
 _SUMMARIES_PER_MEMORY = 4
 
@@ -24,15 +22,20 @@ class Pairing(msgspec.Struct, array_like=True, frozen=True):
 
 
 class Pairings:
-    """One project's. Losing them loses no text, so no failure to read or write them fails a call."""
+    """The pairings of one project. Losing them loses no text, so a ledger that cannot be read has none."""
 
-    def __init__(self, settings: Settings, file: Path) -> None:
-        self._settings = settings
-        self._file = file
-        self._changed = False
-        self.stored = b""
-        with contextlib.suppress(OSError):
-            self.stored = files.read_bytes(file) or b""
+    def __init__(self, key: str, stored: bytes = b"") -> None:
+        self._key = key
+        self.stored = stored
+        self.changed = False
+
+    @classmethod
+    def of(cls, ledger: Ledger, key: str) -> "Pairings":
+        with contextlib.suppress(CodedError, OSError):
+            return cls(
+                key, ledger.remembered(dict, "SELECT key, pairings FROM summaries WHERE key = ?", key).get(key, b"")
+            )
+        return cls(key)
 
     @cached_property
     def _by_name(self) -> dict[str, dict[str, Pairing]]:
@@ -52,7 +55,8 @@ class Pairings:
 
     def outdated(self, name: str, summary: str, description: str) -> Pairing | None:
         pairing = self._by_name.get(canonical(name), {}).get(_hash(summary))
-        is_outdated = pairing and description and pairing.description != _hash(description)
+        # Without a description, only a summary that repeated the old one is known to be wrong.
+        is_outdated = pairing and (description or pairing.restated) and pairing.description != _hash(description)
         return pairing if is_outdated and not restates(summary, description) else None
 
     def seen(self, name: str, summary: str, description: str) -> None:
@@ -66,43 +70,26 @@ class Pairings:
         pairings = self._by_name.setdefault(canonical(name), {})
         pairing = Pairing(_hash(description), restates(summary, description))
         if pairings.pop(_hash(summary), None) != pairing:
-            self._changed = True
+            self.changed = True
         pairings[_hash(summary)] = pairing
         while len(pairings) > _SUMMARIES_PER_MEMORY:
             del pairings[next(iter(pairings))]
 
+    def copy(self, other: "Pairings", old_name: str, new_name: str) -> None:
+        """Take over the pairings of a memory that moves here."""
+        if pairings := other._by_name.get(canonical(old_name)):
+            self._by_name[canonical(new_name)] = dict(pairings)
+            self.changed = True
+
     def inherit(self, other: "Pairings") -> None:
         for name, pairings in other._by_name.items():
             self._by_name[name] = {**self._by_name.get(name, {}), **pairings}
-            self._changed = True
-        self.save()
+            self.changed = True
 
-    def save(self) -> None:
-        """Atomic, but not synced: after a power cut the doctor still has history to go by."""
-        if self._changed:
-            self._changed = False
-            staging = self._file.with_name(f"{os.getpid()}.new")
-            with contextlib.suppress(OSError, UnicodeError):
-                self._settings.make_state_dir("summaries", self._file.parent.name)
-                staging.write_bytes(msgspec.json.encode(self._by_name))
-                staging.replace(self._file)
-
-
-class Summaries:
-    def __init__(self, settings: Settings, root: str) -> None:
-        self._settings = settings
-        self._root = root
-
-    def of(self, key: str) -> Pairings:
-        return Pairings(self._settings, self._folder / key)
-
-    def inherit(self, other: "Summaries") -> None:
-        for file in other._folder.glob("*"):
-            self.of(file.name).inherit(other.of(file.name))
-
-    @cached_property
-    def _folder(self) -> Path:
-        return self._settings.state_dir.joinpath("summaries", root_id(self._settings, self._root))
+    def save(self, db: sqlite3.Connection) -> None:
+        if self.changed:
+            db.execute("REPLACE INTO summaries VALUES (?, ?)", (self._key, msgspec.json.encode(self._by_name)))
+            self.changed = False
 
 
 def _hash(text: str) -> str:

@@ -1,249 +1,272 @@
-"""The one way to write: every change of a file in a root comes through `Writing.commit` or `Writing.create`."""
+"""The one way to write: every file in a root is changed through a `Change`.
+
+A use case stages its files under the root's lock. The commit then records them in the ledger as pending, with the texts
+that they replace, writes them, and confirms the records. After a kill, the next change settles what was pending.
+"""
 
 import contextlib
 import os
-import posixpath
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import count
 
-from zcode_memory.app.trail import Trail
-from zcode_memory.changes.disk import Failures, Writer
-from zcode_memory.changes.entries import Described, Followed, Wording, follow, note_entry
-from zcode_memory.changes.summaries import Pairings, Summaries
-from zcode_memory.enums import Action, Actor, ErrorCode
+from zcode_memory.changes import settle
+from zcode_memory.changes.disk import Disk, Failures, Staged
+from zcode_memory.changes.ledger import Ledger, mark_root, new_id, next_position
+from zcode_memory.changes.schema import ChangeRow, ChangeState, Record, attributes_of, place_columns
+from zcode_memory.changes.summaries import Pairings
+from zcode_memory.enums import Action, ChangeKind, Choice, ErrorCode, Via
 from zcode_memory.errors import CodedError
-from zcode_memory.format import frontmatter
-from zcode_memory.format.index import restore as index_restore
-from zcode_memory.format.index.edit import Index, Removal
-from zcode_memory.format.names import INDEX, is_memory, is_name
-from zcode_memory.format.secrets.guard import SecretGuard
-from zcode_memory.format.text import decode, well_formed
-from zcode_memory.format.versions import FileChangedError, version_if_any
-from zcode_memory.job import Job
-from zcode_memory.store import files, locks
-from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.history import Earlier, History
-from zcode_memory.store.journal import Intended, Journal
+from zcode_memory.format.index.edit import Index
+from zcode_memory.format.names import INDEX
+from zcode_memory.format.versions import FileChangedError, version_if_any, version_of
+from zcode_memory.runtime import Call
+from zcode_memory.store import locks
 from zcode_memory.store.layout import MemoryRef
 
-# A change of many files edits the index once, as a change of its own.
-_IN_BULK = (Action.IMPORT, Action.UNDO, Action.FIX)
+
+class LedgerError(CodedError):
+    """The ledger could not keep what was about to be replaced, so nothing was written."""
 
 
-@dataclass(frozen=True, slots=True)
 class Change:
-    ref: MemoryRef
-    before: files.Contents | None
-    after: bytes | None
-    """None stands for no file."""
-    action: Action
-    by: Actor
-    like: os.stat_result | None = None
-    """The mode, owner and mtime of a text that is put back or copied."""
-    entry: Sequence[Removal] = ()
-    """The index lines that come back with it."""
-    in_history: bool = True
-    """False where `before` is safe elsewhere, or must not be kept."""
-
-    @property
-    def old(self) -> bytes | None:
-        return self.before.data if self.before else None
-
-
-class Committed(NamedTuple):
-    revision: str | None
-    """The one that holds the earlier bytes."""
-    entry: Followed = Followed()
-
-
-class _AlreadyRead(NamedTuple):
-    """Of a text that is about to be replaced."""
-
-    described: Described
-    its_index: bytes
-
-
-class Writing:
-    """History is written first and the index last, so a crash in between loses no text."""
+    """All that one call writes. It can be undone as a whole."""
 
     def __init__(
-        self, catalog: Catalog, history: History, summaries: Summaries, guard: SecretGuard, trail: Trail, job: Job
+        self,
+        call: Call,
+        via: Via = Via.USER,
+        conversation: str | None = None,
+        kind: ChangeKind | None = None,
+        **details: str,
     ) -> None:
-        self.root = catalog.root
-        self.history = history
-        self.summaries = summaries
-        self.trail = trail
-        self._catalog = catalog
-        self._guard = guard
-        self._job = job
-        self._writer = Writer(catalog)
+        self.call = call
+        self.catalog = call.catalog
+        self.id = new_id()
+        self.via, self.conversation, self.kind = via, conversation, kind
+        self.is_recorded = False
+        self.written: list[Record] = []
+        self._details = details
+        # Neighbouring ids keep the ledger's indexes compact through an import.
+        self._ids = (f"{number:012x}" for number in count(int(new_id(), 16) // 2))
+        self._disk = Disk(self.catalog)
+        self.discard()
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger.of(self.call, create=True)
+
+    @property
+    def by_agent(self) -> bool:
+        return self.via in (Via.AGENT, Via.LEARNING)
 
     @contextlib.contextmanager
-    def locked(self, sync: bool = True) -> Iterator[None]:
-        """Without `sync`, the caller calls `sync` once after a run of writes."""
-        if sync:
-            self.history.file.wait_until_free()
-        try:
-            with locks.write_lock(self.root, self._job):
+    def locked(self) -> Iterator[None]:
+        """Hold the root's write lock, and commit what is staged when the block ends without an error."""
+        if os.path.isdir(self.catalog.root):
+            # A wait for the ledger is better had here, where other calls can run meanwhile.
+            self.ledger.rows("SELECT 1 FROM texts LIMIT 1")
+        with locks.write_lock(self.catalog.root, self.call.job):
+            self._disk = Disk(self.catalog)
+            self.discard()
+            settle.after_a_kill(self.ledger, self._disk)
+            try:
                 yield
-        finally:
-            if sync:
-                self.sync()
+                self.commit()
+            finally:
+                self.discard()
 
-    def sync(self) -> None:
-        self._writer.sync()
+    def read(self, ref: MemoryRef) -> bytes | None:
+        """Return what a write would replace, with whatever is staged."""
+        return self._file(ref).data
 
-    def read(self, ref: MemoryRef) -> files.Contents | None:
-        """What a write would replace."""
-        return files.read(self._writer.path(ref))
+    def stat(self, ref: MemoryRef) -> os.stat_result | None:
+        file = self._file(ref)
+        return file.like or (file.original.stat if file.original else None)
 
-    def are_free(self, refs: Sequence[MemoryRef]) -> bool:
-        """Whether these names, all of one folder, can be written and nothing has them."""
-        try:
-            folder = self._writer.path(refs[0]).parent
-        except (CodedError, OSError):
-            return False
-        return not any(os.path.lexists(os.path.join(folder, posixpath.basename(ref.name))) for ref in refs)
+    def index(self, key: str, cited: dict[str, str] | None = None) -> Index:
+        """Return the project's index for editing. `put_index` stages the result."""
+        return Index(self.read(MemoryRef(key, INDEX)) or b"", self.catalog.folder_of(key), cited)
 
-    def current(self, ref: MemoryRef) -> bytes | None:
-        return files.read_bytes(self._writer.path(ref))
+    def pairings(self, key: str) -> Pairings:
+        """Return the project's pairings, which are saved with the commit."""
+        if key not in self._pairings:
+            self._pairings[key] = Pairings.of(self.ledger, key)
+        return self._pairings[key]
 
-    def described(self, data: bytes | None) -> Described:
-        header = frontmatter.parse(decode(data or b"").text)
-        # A summary may be cut short, and a part of a secret could no longer be masked.
-        return Described(
-            self._guard.masked(" ".join((header.description or "").split())),
-            header.type,
-            header.name,
-        )
-
-    def index_of(self, ref: MemoryRef, data: bytes | None, cited_as: str | None = None) -> Index:
-        return Index(data or b"", str(self._catalog.memory_dir(ref.key)), {cited_as: ref.name} if cited_as else None)
+    def memory_at(self, ref: MemoryRef) -> str | None:
+        """Return the id of the file that is there now. One that the ledger has not met gets its id here."""
+        if ref not in self._memories:
+            is_there = self.read(ref) is not None
+            known = self.ledger.memory_at(ref) if is_there else None
+            self._memories[ref] = known or (next(self._ids) if is_there else None)
+        return self._memories[ref]
 
     def check_case(self, ref: MemoryRef) -> None:
         """Where case is ignored, `memory.md` would open the index; so the name must be exact on every system."""
-        path = self._writer.path(ref)
+        path = self._disk.path(ref)
         siblings, wanted = os.listdir(path.parent) if path.parent.is_dir() else [], path.name.lower()
         alike = [other for other in siblings if other.lower() == wanted]
         if alike and path.name not in alike:
             message = f"{ref.name} differs from {alike[0]} only by case; on Windows and macOS they are one file."
             raise CodedError(ErrorCode.FILE_INVALID_NAME, message)
 
-    def commit(self, change: Change, journal: Journal | None = None) -> Committed:
-        """With the lock held."""
-        ref = change.ref
-        if journal and change.old != change.after:
-            journal.record([Intended(ref, change.before, change.after)], self._missing_folders(ref))
-        if change.action in _IN_BULK:
-            return Committed(self._replace(change))
-        ahead = self._index_ahead(change) if _may_have_entry(ref) else None
-        if ahead is None:
-            return Committed(self._replace_and_log(change))
-        before, now = self.described(change.old), self.described(change.after)
-        revision = self._replace_and_log(change, _AlreadyRead(before, ahead))
-        holds_entry = revision is not None and change.action != Action.RESTORE
+    def is_free(self, ref: MemoryRef, after_moving: MemoryRef) -> bool:
+        """Tell whether a memory can move to this name. Where case is ignored, its own file seems to be in the way."""
+        file, moving = self._file(ref), self._file(after_moving)
+        is_respelt = ref != after_moving and str(file.path).casefold() == str(moving.path).casefold()
+        if is_respelt and file.original and moving.original and os.path.samefile(file.path, moving.path):
+            self._staged[ref] = Staged(file.path, None, None)
+        return self.read(ref) is None
 
-        def edit(index: Index, pairings: Pairings) -> Followed:
-            if change.after is None:
-                return Followed(written=bool(index.remove(ref.name)))
-            if change.entry:
-                index_restore.put_back(index, ref.name, list(change.entry))
-            wording = Wording.REPLACE if change.action == Action.SAVE else Wording.ASK
-            add = change.action == Action.SAVE or (change.action == Action.WRITE and change.before is None)
-            return follow(index, ref.name, before, now, pairings, wording, add and is_memory(ref.name))
-
-        keep_as = None if holds_entry or change.after is None else change.action
-        return Committed(revision, self.edit_index(ref, before.cited_as or now.cited_as, edit, keep_as, change.by))
-
-    def create(self, copies: Mapping[MemoryRef, files.Contents], journal: Journal) -> Failures:
-        """With the lock held: new files of one folder, where `are_free` holds. The caller edits the index."""
-        first = next(iter(copies))
-        intended = [Intended(ref, None, file.data) for ref, file in copies.items()]
-        record = journal.record(intended, self._missing_folders(first))
-        return self._writer.create(self._writer.path(first).parent, copies, record)
-
-    def edit_index(
+    def put(
         self,
         ref: MemoryRef,
-        cited_as: str | None,
-        edit: Callable[[Index, Pairings], Followed],
-        keep_as: Action | None,
-        by: Actor,
-    ) -> Followed:
-        """With the lock held. With `keep_as`, an index that loses a line goes into history under that action."""
-        pairings = self.summaries.of(ref.key)
-        while True:
-            old = self.read(ref.its_index)
-            index = self.index_of(ref, old.data if old else None, cited_as)
-            lines = set(index.lines)
-            followed, new = edit(index, pairings), index.to_bytes()
-            loses_line = keep_as is not None and not lines <= set(index.lines)
-            change = Change(ref.its_index, old, new, keep_as or Action.WRITE, by, in_history=loses_line)
-            with contextlib.suppress(FileChangedError):  # An editor takes no lock; start again from its text.
-                if old or new:
-                    self._replace(change)
-                pairings.save()
-                return followed
+        data: bytes | None,
+        action: Action,
+        *,
+        like: os.stat_result | None = None,
+        moved_from: MemoryRef | None = None,
+        memory: str | None = None,
+        entry: bytes | None = None,
+        undoes: str | None = None,
+        in_history: bool = True,
+    ) -> None:
+        """Stage a file's new bytes, or its removal with None.
 
-    def remember(
-        self, ref: MemoryRef, file: files.Contents, action: Action, by: Actor, read: _AlreadyRead | None = None
-    ) -> str:
-        """Put a text into history with its index entry, and note which description that entry was written for."""
-        lines: list[Removal] = []
-        if _may_have_entry(ref):
-            with contextlib.suppress(CodedError, OSError):  # The text is worth keeping even without its entry.
-                described, data = read or (self.described(file.data), self._catalog.read_index(ref.key))
-                index, pairings = self.index_of(ref, data, described.cited_as), self.summaries.of(ref.key)
-                lines = index.removals(ref.name)
-                note_entry(index, ref.name, described.description, pairings)
-                pairings.save()
-        earlier = Earlier(well_formed(ref.name), file.data, lines, file.stat)
-        return self.history.record(ref.key, action, by, [earlier])[0]
+        A file that is `moved_from` elsewhere keeps its id. `memory` is the id of a deleted one that comes back.
+        `like` gives the mode and mtime to keep, and `entry` is the index entry that the file has had until now.
+        """
+        source = moved_from or ref
+        before, stat = self.read(source), self.stat(source)
+        if source == ref and before == data and action != Action.TOOL:
+            return
+        revision = next(self._ids)
+        memory = self.memory_at(source) or memory or revision
+        is_first_there = self.kind and before is None and (ref.key, os.path.dirname(ref.name)) not in self._folders
+        self._folders.add((ref.key, os.path.dirname(ref.name)))
+        self._records.append(
+            Record(
+                *(revision, self.id, memory, action, source, self._keep(before), ref),
+                after=self._keep(data) if ref.name == INDEX else version_if_any(data),
+                entry=self._keep(entry),
+                attributes=attributes_of(stat) if stat and before is not None else None,
+                new_folders=self._disk.missing_folders(ref) if is_first_there else 0,
+                in_history=in_history,
+                undoes=undoes,
+            )
+        )
+        self._file(source).data, self._memories[source] = None, None
+        file = self._file(ref)
+        file.data, file.like, file.is_copy = data, like, action == Action.IMPORT
+        self._memories[ref] = None if data is None else memory
 
-    def remove_folders(self, ref: MemoryRef, folders: list[str]) -> None:
-        self._writer.clear_staging(ref)
-        for folder in reversed(folders):
-            with contextlib.suppress(OSError):  # A folder that has gained other files stays.
-                os.rmdir(os.path.join(self._catalog.top_of(ref.key), folder))
+    def put_done(self, ref: MemoryRef, before: bytes | None, like: os.stat_result | None, entry: bytes | None) -> None:
+        """Record a write that dsh's file tools have made already."""
+        file = self._file(ref)
+        data, file.data, file.like = file.data, before, like
+        self.put(ref, data, Action.TOOL, entry=entry)
 
-    def _replace_and_log(self, change: Change, read: _AlreadyRead | None = None) -> str | None:
-        revision = self._replace(change, read)
-        if change.old != change.after:
-            self.trail.wrote(change.ref, version_if_any(change.after), revision)
-        return revision
+    def put_index(self, key: str, index: Index, action: Action, in_history: bool = False) -> None:
+        """Stage an index that follows its memories."""
+        ref, data = MemoryRef(key, INDEX), index.to_bytes()
+        if data or self.read(ref) is not None:
+            self.put(ref, data, action, in_history=in_history)
 
-    def _replace(self, change: Change, read: _AlreadyRead | None = None) -> str | None:
-        ref, before, after = change.ref, change.before, change.after
-        if change.old == after:
-            return None
-        revision = self.remember(ref, before, change.action, change.by, read) if before and change.in_history else None
-        if change.action == Action.DELETE:
-            self.history.note_deleted(ref)
-        if after is not None:
-            self._writer.write(ref, after, change.old, change.like, is_copy=change.action == Action.IMPORT)
-        elif before:
-            self._writer.remove(ref, before.data)
-        return revision
-
-    def _index_ahead(self, change: Change) -> bytes | None:
-        """An index that cannot be written stops the change before it starts."""
+    def commit(self, independent: bool = False) -> Failures:
+        """Write what is staged. A failure is raised, unless the files are `independent`: then all are returned."""
+        records, changed = self._records, {ref: file for ref, file in self._staged.items() if file.data != file.old}
+        if records or any(pairings.changed for pairings in self._pairings.values()):
+            self._record()
+        self.discard()
+        if not records:
+            return {}
+        done = set[MemoryRef]()
         try:
-            return self.current(change.ref.its_index) or b""
-        except (CodedError, OSError):
-            if change.action == Action.WRITE:  # A whole text may be written even so.
-                return None
-            raise
+            done, failures = self._disk.write(changed, independent)
+        finally:
+            applied = [record for record in records if record.ref in done or record.ref not in changed]
+            settle.confirm(self.ledger, self._disk, records, applied)
+            self.written += applied
+        for record in records:
+            if not record.in_history and isinstance(failures.get(record.ref), FileChangedError):
+                del failures[record.ref]
+                self._merge_with_an_editors(record, changed[record.ref])
+        for failure in failures.values() if not independent else ():
+            raise failure
+        return failures | self.commit(independent)
 
-    def _missing_folders(self, ref: MemoryRef) -> list[str]:
-        """Those that writing the file would create, outermost first."""
-        missing: list[str] = []
-        for folder in self._writer.path(ref).parents:
-            if os.path.lexists(folder):
-                break
-            missing.insert(0, folder.relative_to(self._catalog.top_of(ref.key)).as_posix())
-        return missing
+    def begin(self) -> None:
+        """Record a change that has something to undo even if it writes no file."""
+        self._record(always=True)
 
+    def finish(self) -> None:
+        """Mark a change that has a `kind` as complete."""
+        if self.is_recorded:
+            with self.ledger.transaction(writes=True) as db:
+                db.execute("UPDATE changes SET state = ? WHERE id = ?", (ChangeState.FINISHED, self.id))
 
-def _may_have_entry(ref: MemoryRef) -> bool:
-    return ref.name != INDEX and is_name(ref.name)
+    def note_successors(self, successors: dict[str, MemoryRef]) -> None:
+        """Note which file took over each memory's facts, so that erasing that file reaches them too."""
+        with self.ledger.transaction(writes=True) as db:
+            for memory, ref in successors.items():
+                successor = self.ledger.memory_at(ref) or next(self._ids)
+                db.execute(
+                    "INSERT OR IGNORE INTO memories (id, key, name) VALUES (?, ?, ?)", (successor, *place_columns(ref))
+                )
+                db.execute(
+                    "UPDATE memories SET successor = ?, succeeded_in = ? WHERE id = ?", (successor, self.id, memory)
+                )
+
+    def clean_up(self, ref: MemoryRef, new_folders: int = 0) -> None:
+        self._disk.clean_up(ref, new_folders)
+
+    def _file(self, ref: MemoryRef) -> Staged:
+        if ref not in self._staged:
+            self._staged[ref] = self._disk.read(ref)
+        return self._staged[ref]
+
+    def _keep(self, data: bytes | None) -> str | None:
+        if data is None:
+            return None
+        self._texts[version := version_of(data)] = data
+        return version
+
+    def _record(self, always: bool = False) -> None:
+        is_new = not self.is_recorded and (always or bool(self._records))
+        try:
+            with self.ledger.transaction(writes=True) as db:
+                if is_new:
+                    state = ChangeState.RUNNING if self.kind else ChangeState.FINISHED
+                    when = next_position(db), time.time_ns() // 1_000_000
+                    row = ChangeRow(
+                        self.id, *when, self.ledger.id, self.via, self.conversation, self.kind, state, self._details
+                    )
+                    db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row.columns())
+                db.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", self._texts.items())
+                db.executemany(f"INSERT INTO files VALUES ({'?, ' * 16}1)", map(Record.columns, self._records))
+                for pairings in self._pairings.values():
+                    pairings.save(db)
+        except CodedError as error:
+            raise LedgerError(error.code, error.message, **error.details) from None
+        if is_new:
+            self.is_recorded = True
+            mark_root(self.call.settings, self.catalog.root, self.ledger.id)
+
+    def _merge_with_an_editors(self, record: Record, file: Staged) -> None:
+        """An editor takes no lock, and has saved the index meanwhile. Stage our edit on top of its text."""
+        from zcode_memory.format.index.merge import merge  # Deferred: a save rarely needs it.
+
+        now = self.index(record.ref.key)
+        data = merge(now.with_bytes(file.old or b""), now, now.with_bytes(file.data or b""), lambda _: Choice.OURS)
+        self.put(record.ref, data, record.action, undoes=record.undoes, in_history=False)
+
+    def discard(self) -> None:
+        """Forget what is staged."""
+        self._staged: dict[MemoryRef, Staged] = {}
+        self._memories: dict[MemoryRef, str | None] = {}
+        self._records: list[Record] = []
+        self._texts: dict[str, bytes] = {}
+        self._pairings: dict[str, Pairings] = {}
+        self._folders: set[tuple[str, str]] = set()

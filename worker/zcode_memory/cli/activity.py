@@ -9,6 +9,7 @@ import click
 from zcode_memory.api import params
 from zcode_memory.cli.output import print_table, say, size, when
 from zcode_memory.cli.session import Session, project_options
+from zcode_memory.cli.undo import moved_name
 from zcode_memory.enums import Via
 
 if TYPE_CHECKING:
@@ -24,12 +25,15 @@ commands = click.Group()
 @click.option("--limit", default=50, show_default=True, help="The most lines to show.")
 @project_options
 def log(name: str | None, everywhere: bool, conversation: str | None, limit: int) -> None:
-    """List what was recalled, saved and learnt, newest first; or only what happened to NAME."""
+    """List what was recalled, written and imported, newest first; or only what happened to NAME."""
 
     def row(event: results.Event) -> tuple[object, ...]:
         is_learnt = event["via"] == Via.LEARNING and "name" in event
         what = ("learnt" if is_learnt else event["kind"]) + (" (undone)" if event.get("undone") else "")
-        subject = _tokens(event["usage"]) if "usage" in event else event["name"]
+        if "name" in event:
+            subject = moved_name(event)
+        else:
+            subject = _tokens(event["usage"]) if "usage" in event else f"files: {event['fileCount']}"
         if everywhere or event["key"] == "global":
             subject = f"{event['key']}/{subject}"
         return when(event["atMs"]), what, subject, event["via"], event.get("conversation"), event.get("changeId")

@@ -21,7 +21,7 @@ from zcode_memory.cli.session import (
 from zcode_memory.errors import CodedError
 
 if TYPE_CHECKING:
-    from zcode_memory.app.wiring import Options
+    from zcode_memory.runtime import Options
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import click
 from click.core import ParameterSource
 
-from zcode_memory.app.wiring import Options
 from zcode_memory.cli.output import say
 from zcode_memory.errors import CodedError
 from zcode_memory.host.config import Config, T, followed_profile
+from zcode_memory.runtime import Options
 
 
 def with_config(given: Options) -> Options:

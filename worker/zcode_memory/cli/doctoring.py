@@ -10,6 +10,7 @@ import click
 
 from zcode_memory.api import params
 from zcode_memory.cli.browsing import file_name
+from zcode_memory.cli.editing import say_unreached
 from zcode_memory.cli.output import print_json, print_table, say
 from zcode_memory.cli.reporting import reported
 from zcode_memory.cli.session import CommandError, Session, confirm, project_options, yes_option
@@ -75,6 +76,8 @@ def remove_secrets(name: str, yes: bool) -> None:
     if not (value := session.call(given))["removed"]:
         raise click.ClickException(f"There is no secret in {given.name}. Its cached copies were removed.")
     session.show(value, lambda _: say(f"Removed: {value['removed']}. Replace each with its issuer too."))
+    if not session.as_json:
+        say_unreached(value["elsewhere"])
 
 
 @commands.command("settle")

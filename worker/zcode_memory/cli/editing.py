@@ -7,6 +7,8 @@ import sys
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
+from msgspec import UNSET
+from msgspec.structs import replace
 
 from zcode_memory.api import params
 from zcode_memory.cli.browsing import file_name
@@ -69,28 +71,39 @@ def write(name: str, file: BinaryIO, expected_version: str | None) -> None:
 @commands.command()
 @click.argument("name")
 @click.option("--purge", is_flag=True, help="Erase its history too. This cannot be undone.")
+@click.option("--revision", help="With --purge, where a name fits several memories: a revision of the one you mean.")
+@click.option("--expected-version", metavar="VERSION", help="Delete only this version, from `show --json`.")
 @yes_option
 @project_options
-def delete(name: str, purge: bool, yes: bool) -> None:
+def delete(name: str, purge: bool, revision: str | None, expected_version: str | None, yes: bool) -> None:
     """Delete the memory NAME and its index line."""
-    if purge and sys.stdin.isatty():
-        confirm(f"Erase {name} and all its history for good?", yes)
 
     def report(value: results.DeleteMemoryResult) -> None:
-        say("Purged." if purge else f"Deleted. To undo: zcode-memory restore {value['revision']} -k {value['key']}")
+        if not purge:
+            say(f"Deleted. To undo: zcode-memory restore {value['revision']} -k {value['key']}")
+            return
+        say(f"Purged {_what_goes(value)}.")
+        say_unreached(value["erased"]["elsewhere"])
 
     session = Session()
-    session.show(session.call(params.DeleteMemoryParams(**session.project, name=name, purge=purge)), report)
+    given = params.DeleteMemoryParams(
+        **session.project, name=name, purge=purge, revision=revision, expected_version=expected_version or UNSET
+    )
+    if purge and sys.stdin.isatty() and not yes:
+        confirm(f"Erase {_what_goes(session.call(replace(given, dry_run=True)))}, for good?", yes)
+    session.show(session.call(given), report)
 
 
 @commands.command()
 @click.argument("name")
-@click.option("--replace", metavar="VERSION", help="Replace this version of the global memory of that name.")
+@click.option(
+    "--replace", "replaced", metavar="VERSION", help="Replace this version of the global memory of that name."
+)
 @project_options
-def promote(name: str, replace: str | None) -> None:
+def promote(name: str, replaced: str | None) -> None:
     """Move the memory NAME to global memory, which every project reads."""
     session = Session()
-    moved = session.call(params.PromoteMemoryParams(**session.project, name=name, replaces=replace))
+    moved = session.call(params.PromoteMemoryParams(**session.project, name=name, replaces=replaced))
     session.show(moved, lambda value: say(f"{value['name']} is now in global memory."))
 
 
@@ -148,6 +161,21 @@ def restore(revision: str, yes: bool) -> None:
         session.call(given),
         lambda value: say(f"Restored {value['name']}."),
     )
+
+
+def _what_goes(value: results.DeleteMemoryResult) -> str:
+    erased = value["erased"]
+    what = (
+        f"{erased['name']} in {value['key']}" if erased["exists"] else f"the deleted {erased['name']} of {value['key']}"
+    )
+    names = f", also as {', '.join(erased['earlierNames'])}" if erased["earlierNames"] else ""
+    return f"{what}, with its earlier texts ({erased['revisions']}){names}"
+
+
+def say_unreached(paths: list[str]) -> None:
+    for path in paths:
+        say(f"A copy may remain in {path}")
+    say("dsh's own conversation logs are beyond this, and may still hold the text.")
 
 
 def _read(stream: BinaryIO) -> str:

@@ -6,7 +6,7 @@ from importlib import import_module
 import click
 
 # Those that scripts and hooks run come first.
-_MODULES = "agents browsing editing activity linking tidying doctoring importing model setup"
+_MODULES = "agents browsing editing activity linking tidying doctoring undo importing model setup"
 
 HEADINGS = {
     "Everyday": "list show search recall save edit write rename delete promote projects",

@@ -15,6 +15,7 @@ REASONS = {
     ConflictReason.CONTENT: "the texts differ",
     ConflictReason.CASE: "ours has the same name in another case",
     ConflictReason.NOT_A_FILE: "a link or folder is in the way",
+    ConflictReason.LINES: "both sides changed the same lines; the rest is merged",
     ConflictReason.DELETED: "a different text of this name was deleted here",
 }
 SIDES = {
@@ -30,7 +31,7 @@ DIFFERENCES = {
 _NOTICES = {
     PlanAction.SKIP_DELETED: "Deleted here, and stays so without --bring-back",
     PlanAction.SKIP_KEPT: "Stays as the target has it, which was chosen or edited later",
-    PlanAction.REPLACE: "Replaced by the text that was edited from it",
+    PlanAction.REPLACE: "Replaced, since only the source has changed it",
     PlanAction.REMOVE: "Removed, since the source deleted this text",
 }
 
@@ -62,6 +63,8 @@ def plan(value: results.Plan) -> None:
         for file in project["files"]:
             if file["action"] == PlanAction.CONFLICT:
                 say(f"Conflict: {project['key']}/{file['name']}: {REASONS[file['reason']]}")
+                for line in file.get("lines", ()):
+                    say(f"  ours:   {line['ours'] or '(removed)'}\n  theirs: {line['theirs'] or '(removed)'}")
             elif file["action"] in _NOTICES:
                 say(f"{_NOTICES[file['action']]}: {project['key']}/{file['name']}")
         if usage := project.get("indexOverLimit"):
@@ -106,19 +109,8 @@ def report(value: results.Report, followed: results.Plan) -> None:
         say(f"Not placed, so not imported: {', '.join(project['name'] for project in left)}")
     if followed["kind"] == ChangeKind.SHARE:
         say(f"The root is {value['targetRoot']}")
-    if value["backupsDir"]:
-        say(f"Backups: {value['backupsDir']}")
     if value["importId"]:
         say(f"To undo: zcode-memory undo {value['importId']}")
-
-
-def undone(value: results.UndoImportResult) -> None:
-    say(f"Restored: {len(value['restored'])}. Removed: {len(value['removed'])}.")
-    for file in value["leftAlone"]:
-        say(f"Left alone, because it was edited since or is the only copy: {file['key']}/{file['name']}")
-    if "memoryRoot" in value:
-        say(f"The root is {value['memoryRoot']} again. What was saved meanwhile is in ZCode's store;")
-        say("`zcode-memory import` brings it over.")
 
 
 def _notes(value: results.Plan | results.Report) -> None:
@@ -127,12 +119,3 @@ def _notes(value: results.Plan | results.Report) -> None:
         say(f"  {warning['suggestion']}")
     for left in value["leftOut"]:
         say(f"Left out ({left['reason']}): {left['key']}/{left['name']}")
-
-
-def reverted(value: results.UndoChangesResult) -> None:
-    for ref in value["undone"]:
-        say(f"Undone: {ref['name']}")
-    for ref in value["leftAlone"]:
-        say(f"Left alone, as it has changed since: {ref['name']}")
-    if not (value["undone"] or value["leftAlone"]):
-        say("That change was undone before.")

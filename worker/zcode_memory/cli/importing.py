@@ -1,9 +1,8 @@
-"""Commands that move memories between stores and projects, and take that back."""
+"""Commands that move memories between stores and projects."""
 
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -13,8 +12,9 @@ from msgspec.structs import replace
 
 from zcode_memory.api import params
 from zcode_memory.cli import import_output
-from zcode_memory.cli.output import print_table, say, when
+from zcode_memory.cli.output import say
 from zcode_memory.cli.session import Session, absolute, confirm, project_options, store_options, yes_option
+from zcode_memory.cli.undo import LATEST, exit_on_errors, undo_import
 from zcode_memory.enums import ChangeKind, Choice, ConflictReason, Difference, PlanAction
 
 if TYPE_CHECKING:
@@ -31,8 +31,9 @@ Request = (
 )
 
 _ASK = "ask"
-_LATEST = "latest"
 _DIFF_LINES = 40
+_WRITES = ("copyProjects", "copyFiles", "replaceFiles", "removeFiles")
+_ONLY_THEIRS_CHANGED = (PlanAction.REPLACE, PlanAction.REMOVE)
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 
 
@@ -63,11 +64,12 @@ class _Wishes(NamedTuple):
 @click.option(
     "--conflicts",
     type=click.Choice([*map(str, Choice), _ASK]),
-    help="What to keep when a name has two texts, also where ours was kept before. Default: ask, or ours with --yes.",
+    help="What to keep where both sides changed, also where ours was kept before. Default: ask, or ours with --yes. "
+    "Given as ours, it also keeps ours where only their side changed.",
 )
 @click.option("--bring-back", is_flag=True, help="Also copy memories that were deleted here.")
 @_dry_run
-@click.option("--undo", is_flag=False, flag_value=_LATEST, metavar="[ID]", help="Undo the latest import, or import ID.")
+@click.option("--undo", is_flag=False, flag_value=LATEST, metavar="[ID]", help="Undo the latest import, or import ID.")
 @yes_option
 @project_options
 def import_memories(
@@ -90,7 +92,7 @@ def import_memories(
     if undo:
         if dry_run:
             raise click.UsageError("--undo has no dry run.")
-        _undo(session, undo, yes, with_repairs=False)
+        undo_import(session, undo, yes)
         return
     if every_project and origin != "claude":
         raise click.UsageError("--all goes with --from claude.")
@@ -146,30 +148,6 @@ def attach(key: str, folder: str, dry_run: bool, yes: bool) -> None:
     _review_and_run(session, plan, given, _Wishes(dry_run, yes or not sys.stdin.isatty()), "Attach?")
 
 
-@commands.command("undo")
-@click.argument("change", metavar="[ID]", default=_LATEST)
-@click.option("--list", "only_list", is_flag=True, help="List what can be undone.")
-@yes_option
-@store_options
-def undo_change(change: str, only_list: bool, yes: bool) -> None:
-    """Take back the latest import, Share, attach or repair; or the change with that ID, also one from `log`."""
-
-    def table(value: results.ListImportsResult) -> None:
-        rows = [
-            (row["importId"], when(row["atMs"]), _kind(row), row["fileCount"], row["sourceRoot"])
-            for row in value["imports"]
-        ]
-        print_table(("Id", "When", "Kind", "Files", "From"), rows, "There is nothing to undo.")
-
-    session = Session()
-    if only_list:
-        session.show(session.call(params.ListImportsParams(all=True)), table)
-    elif re.fullmatch("[0-9a-f]{12}", change):
-        session.show(session.call(params.UndoChangesParams(change_ids=[change])), import_output.reverted)
-    else:
-        _undo(session, change, yes, with_repairs=True)
-
-
 def _placement(text: str) -> params.Placement:
     name, _, folder = text.partition("=")
     if not (name and folder):
@@ -205,13 +183,17 @@ def _review_and_run(session: Session, plan: results.Plan, given: Request, wishes
     if not session.as_json and plan["sourceExists"]:
         import_output.plan(plan)
     given.plan_id, given.resolutions = plan["planId"], _resolutions(session, plan, wishes)
-    has_work = given.resolutions or any(project["copyCount"] or project["mergeCount"] for project in plan["projects"])
+    has_work = (
+        given.resolutions
+        or any(plan["totals"][count] for count in _WRITES)
+        or any(project["mergeCount"] for project in plan["projects"])
+    )
     if has_work or (plan["kind"] != ChangeKind.IMPORT and not plan["sameStore"]):
         confirm(question, wishes.yes)
     with session.progress_bar():
         report = cast("Callable[[Request], results.Report]", session.call)(given)
     session.show(report, lambda value: import_output.report(value, plan))
-    _exit_on_errors(report["errors"])
+    exit_on_errors(report["errors"])
 
 
 def _resolutions(session: Session, plan: results.Plan, wishes: _Wishes) -> list[params.Resolution]:
@@ -222,6 +204,7 @@ def _resolutions(session: Session, plan: results.Plan, wishes: _Wishes) -> list[
         for file in project["files"]:
             deleted = file["action"] == PlanAction.SKIP_DELETED or file.get("reason") == ConflictReason.DELETED
             is_open = file["action"] == PlanAction.CONFLICT or (wishes.conflicts and "reason" in file)
+            is_open = is_open or (wishes.conflicts == Choice.OURS and file["action"] in _ONLY_THEIRS_CHANGED)
             if wishes.bring_back and deleted:
                 choice = file["choices"][-1]
             elif not (is_open and policy):
@@ -252,27 +235,3 @@ def _ask(session: Session, plan: results.Plan, key: str, file: results.PlanFile)
         say(import_output.DIFFERENCES[compared["difference"]], err=True)
     choices = click.Choice(list(map(str, file["choices"])))
     return Choice(click.prompt("  Keep", type=choices, default=str(file["choice"]), err=True))
-
-
-def _undo(session: Session, import_id: str, yes: bool, with_repairs: bool) -> None:
-    listed = session.call(params.ListImportsParams(all=with_repairs or import_id != _LATEST))["imports"]
-    row = next((row for row in listed if import_id in (_LATEST, row["importId"])), None)
-    if row is None and import_id == _LATEST:
-        raise click.ClickException("There is no import to undo. For another change, give its ID from `log`.")
-    if row and sys.stdin.isatty():
-        confirm(f"Undo the {_kind(row)} of {when(row['atMs'])}, which wrote {row['fileCount']} files?", yes)
-    with session.progress_bar():
-        undone = session.call(params.UndoImportParams(import_id=row["importId"] if row else import_id))
-    session.show(undone, import_output.undone)
-    _exit_on_errors(undone["errors"])
-
-
-def _kind(row: results.ListImportsResultImport) -> str:
-    return row["kind"] if row["finished"] else f"unfinished {row['kind']}"
-
-
-def _exit_on_errors(errors: list[str]) -> None:
-    for error in errors:
-        say(f"Error: {error}", err=True)
-    if errors:
-        sys.exit(1)

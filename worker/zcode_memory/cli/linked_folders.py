@@ -2,16 +2,17 @@
 
 import os
 
-from zcode_memory.app.wiring import Application
 from zcode_memory.cli.output import say
 from zcode_memory.errors import CodedError
 from zcode_memory.format.keys import project_key
+from zcode_memory.runtime import Runtime
+from zcode_memory.store.workspaces import Workspaces
 
 
-def folder_to_use(app: Application, typed: str) -> str:
+def folder_to_use(runtime: Runtime, typed: str) -> str:
     """The real path; or the link, for as long as memories under its own key need that to be seen."""
     real, key = os.path.realpath(typed), project_key(typed)
-    if key == project_key(real) or not _has_unattached_memories(app, key):
+    if key == project_key(real) or not _has_unattached_memories(runtime, key):
         return real
     say(
         f"{typed} is a link, and has memories of its own, which conversations do not see. "
@@ -21,10 +22,10 @@ def folder_to_use(app: Application, typed: str) -> str:
     return typed
 
 
-def _has_unattached_memories(app: Application, key: str) -> bool:
+def _has_unattached_memories(runtime: Runtime, key: str) -> bool:
     try:
-        listing = app.catalog(app.settings.root().path).find(key)
+        listing = runtime.catalog(runtime.settings.root().path).find(key)
+        attached_to = Workspaces(runtime.settings.state).get(key).attached_to
     except CodedError:
         return False  # A bad root is reported by the call itself.
-    record = app.workspaces.known().get(key)
-    return bool(listing and listing.files) and not (record and record.attached_to)
+    return bool(listing and listing.files and not attached_to)

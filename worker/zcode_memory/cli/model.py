@@ -65,12 +65,12 @@ def remove() -> None:
 def offer_model(even_if_declined: bool = False) -> None:
     """Only on a terminal. A failure is shown, and does not stop the command that made the offer."""
     from zcode_memory.recall.embeddings.model import DOWNLOAD_BYTES, installed_stamp
+    from zcode_memory.store.state import Kind
 
     settings = _settings()
-    declined = settings.state_dir / "model-declined"
     if not (sys.stdin.isatty() and sys.stderr.isatty()) or installed_stamp(settings) is not None:
         return
-    if declined.exists() and not even_if_declined:
+    if settings.state.get(Kind.ANSWER, "model-declined") and not even_if_declined:
         return
     say("A local model lets recall match by meaning, and across languages. Without it, words must match.", err=True)
     wanted = click.confirm(f"Download it from Hugging Face now ({size(DOWNLOAD_BYTES)})?", default=False, err=True)
@@ -80,8 +80,7 @@ def offer_model(even_if_declined: bool = False) -> None:
                 _install(None)
                 say("The model is installed.", err=True)
             else:
-                settings.make_state_dir()
-                declined.touch()
+                settings.state.put(Kind.ANSWER, "model-declined", True)
                 say("`zcode-memory model install`, or the settings page, installs it later.", err=True)
     except CommandError as error:
         error.show()

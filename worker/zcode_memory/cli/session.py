@@ -17,8 +17,8 @@ from zcode_memory.errors import CodedError
 from zcode_memory.job import Job
 
 if TYPE_CHECKING:
-    from zcode_memory.api.call import Call
-    from zcode_memory.app.wiring import Application, Options
+    from zcode_memory.api.request import Request
+    from zcode_memory.runtime import Options, Runtime
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -27,6 +27,7 @@ CONTEXT_RANGE = (1, 1_000_000)
 _HINTS: dict[object, str] = {
     ("promote", ErrorCode.FILE_EXISTS): "To replace that text, add: --replace {version}",
     ErrorCode.FILE_CHANGED: "Read it with `show`. To replace that text, add: --expected-version {version}",
+    ErrorCode.FILE_AMBIGUOUS: "To choose one, add --expected-version VERSION or --revision REVISION.",
     ErrorCode.PROJECT_NOT_FOUND: (
         "Nothing was saved here yet. `projects` lists the others; after a move, `link` the old one."
     ),
@@ -116,7 +117,7 @@ class Session:
         self._on_progress: Callable[[int, int], None] | None = None
 
     def options(self, watch: bool = False) -> "Options":
-        from zcode_memory.app.wiring import CONTEXT_CHARACTERS, Options
+        from zcode_memory.runtime import CONTEXT_CHARACTERS, Options
         from zcode_memory.store.settings import dsh_home
 
         return Options(
@@ -139,10 +140,12 @@ class Session:
 
     def conversation_key(self, folder: str) -> str:
         """Where a conversation in that folder saves."""
-        from zcode_memory.app.wiring import UseCases
+
+        from zcode_memory.projects.locate import locate
+        from zcode_memory.runtime import Call
 
         try:
-            return UseCases(self._app, Job()).locating().scope_of(folder).saves_to.key
+            return locate(Call(self._runtime, Job()), folder).saves_to.key
         except CodedError as error:
             raise CommandError(error) from None
 
@@ -153,7 +156,7 @@ class Session:
         key = "global" if "global" in self._given else self._given.get("key")
         return {"key": key, "workspace": None if key else self.workspace}
 
-    def call(self, given: "Call[T]") -> T:
+    def call(self, given: "Request[T]") -> T:
         """Through the contract's checks, like any other caller."""
         from zcode_memory.api.contract import name_of
 
@@ -162,13 +165,14 @@ class Session:
 
     def call_by_name(self, method: str, params: object) -> Any:
         from zcode_memory.api.dispatch import run
+        from zcode_memory.projects.roots import create_root
 
         job = Job()
         job.start(on_progress=self._on_progress)
         if method in _NEED_A_ROOT and not (isinstance(params, dict) and params.get("dryRun")):
-            self._app.roots.create()
+            create_root(self._runtime.settings)
         try:
-            return run(self._app, method, params, job)
+            return run(self._runtime, method, params, job)
         except CodedError as error:
             raise CommandError(error) from None
 
@@ -190,12 +194,12 @@ class Session:
             for_people(value)
 
     @cached_property
-    def _app(self) -> "Application":
-        from zcode_memory.app.wiring import Application
+    def _runtime(self) -> "Runtime":
         from zcode_memory.cli.configured import with_config
+        from zcode_memory.runtime import Runtime
 
         try:
-            return Application(with_config(self.options()))
+            return Runtime(with_config(self.options()))
         except CodedError as error:
             raise CommandError(error) from None
 
@@ -203,7 +207,7 @@ class Session:
     def _workspace(self) -> str:
         from zcode_memory.cli.linked_folders import folder_to_use
 
-        return folder_to_use(self._app, absolute(self._given.get("workspace", ".")))
+        return folder_to_use(self._runtime, absolute(self._given.get("workspace", ".")))
 
 
 def absolute(path: str) -> str:

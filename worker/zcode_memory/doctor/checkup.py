@@ -1,11 +1,13 @@
 """Checking a whole project."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
-from zcode_memory.changes.summaries import Summaries
+from zcode_memory.changes.ledger import Ledger
+from zcode_memory.changes.summaries import Pairings
 from zcode_memory.doctor.file_check import check_file
 from zcode_memory.doctor.findings import Finding, Repair, Verdict
 from zcode_memory.doctor.history_check import HistoryCheck, Past
@@ -14,20 +16,11 @@ from zcode_memory.enums import FindingKind
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.names import INDEX, is_memory, is_name
 from zcode_memory.format.versions import version_of
-from zcode_memory.job import Job
+from zcode_memory.runtime import Call, Runtime
 from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.history import History
-from zcode_memory.store.history_file import DamagedHistoryError
+from zcode_memory.store.database import DamagedError
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile, Listing
-
-
-class Records(NamedTuple):
-    """What the doctor reads."""
-
-    catalog: Catalog
-    history: History
-    summaries: Summaries
 
 
 class Checkup(NamedTuple):
@@ -42,13 +35,14 @@ class Checkup(NamedTuple):
 
 
 class Doctor:
-    def __init__(self, secrets: bool) -> None:
-        self._secrets = secrets
+    def __init__(self, runtime: Runtime) -> None:
+        self._secrets = runtime.options.mask_secrets
         self._history_check = HistoryCheck()
         self._last: dict[ListedFile, Verdict] = {}
         """The page checks its project after every edit; only the changed files are read again."""
 
-    def examine(self, records: Records, listing: Listing, workspace: str | None, job: Job) -> Checkup:
+    def examine(self, call: Call, listing: Listing, workspace: str | None) -> Checkup:
+        job = call.job
         reason = "It is not listed: it links out of the root, or its name is not portable."
         findings = [Finding(name, FindingKind.UNREADABLE, reason) for name in listing.unusable]
         if listing.problem:
@@ -59,42 +53,49 @@ class Doctor:
         checked: dict[ListedFile, Verdict] = {}
         for file in job.paced(sorted(listing.files, key=attrgetter("name")), every=4):
             try:
-                checked[file] = self._last.get(file) or self._verdict(records.catalog, file)
+                checked[file] = self._last.get(file) or self._verdict(call.catalog, file)
             except (CodedError, OSError) as error:
                 findings.append(Finding(file.name, FindingKind.UNREADABLE, describe(error)))
         self._last = checked
         index_is_readable = not any(finding.name == INDEX for finding in findings)
         findings += [finding for verdict in checked.values() for finding in verdict.findings]
-        past = self._past(records, listing.key, findings, job)
+        past = self._past(call, listing.key, findings)
 
         index_check = None
         if index_is_readable:
             memories = {file.name: verdict for file, verdict in checked.items() if is_memory(file.name)}
-            index = records.catalog.read(MemoryRef(listing.key, INDEX))
-            project = Project(listing.folder, workspace, memories, records.summaries.of(listing.key), past.descriptions)
+            index = call.catalog.read(MemoryRef(listing.key, INDEX))
+            project = Project(
+                listing.folder, workspace, memories, Pairings.of(Ledger.of(call), listing.key), past.descriptions
+            )
             index_check = IndexCheck(project, index.data if index else None, job)
             findings += index_check.findings
             # So that a later edit by another program is noticed. Read anew, as a save may have run in a pause.
-            pairings = records.summaries.of(listing.key)
+            pairings = Pairings.of(Ledger.of(call), listing.key)
             for name, summary in index_check.restated:
                 pairings.seen(name, summary, memories[name].description)
-            pairings.save()
+            if pairings.changed:
+                with (
+                    contextlib.suppress(CodedError, OSError),
+                    Ledger.of(call, create=True).transaction(writes=True) as db,
+                ):
+                    pairings.save(db)
         return Checkup(findings, list(checked.values()), index_check)
 
     def _verdict(self, catalog: Catalog, listed: ListedFile) -> Verdict:
         file, writable = catalog.read(listed.ref), not os.path.islink(os.path.join(listed.folder, listed.name))
         return check_file(listed.name, file.data, writable, self._secrets) if file else Verdict()
 
-    def _past(self, records: Records, key: str, findings: list[Finding], job: Job) -> Past:
+    def _past(self, call: Call, key: str, findings: list[Finding]) -> Past:
         try:
-            past = self._history_check.examine(records.history, key, job)
-        except DamagedHistoryError as error:
+            past = self._history_check.examine(Ledger.of(call), key, call.job)
+        except DamagedError as error:
             findings.append(Finding("", FindingKind.HISTORY_DAMAGED, error.message, fixable=True))
             return Past({}, {})
         reported = {finding.name for finding in findings if finding.kind == FindingKind.SECRET}
         for name, kinds in sorted(past.secret_kinds.items()) if self._secrets else ():
             if name not in reported and is_name(name):
-                file = records.catalog.read(MemoryRef(key, name))
+                file = call.catalog.read(MemoryRef(key, name))
                 message = f"An earlier text in history holds a secret ({', '.join(sorted(kinds))})."
                 findings.append(Finding(name, FindingKind.SECRET, message, version=file and version_of(file.data)))
         return past

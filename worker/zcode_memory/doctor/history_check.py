@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from zcode_memory.changes.ledger import Ledger
 from zcode_memory.format import frontmatter
 from zcode_memory.format.secrets.scan import find_secrets
 from zcode_memory.format.text import MAX_TEXT_BYTES, decode
 from zcode_memory.job import Job
-from zcode_memory.store.history import History, Revision
+from zcode_memory.memories.history import revisions
+from zcode_memory.projects.scope import Scope
 
 
 class Past(NamedTuple):
@@ -18,22 +20,21 @@ class Past(NamedTuple):
 
 class HistoryCheck:
     def __init__(self) -> None:
-        self._last: dict[Revision, tuple[str, set[str]]] = {}
+        self._last: dict[str | None, tuple[str, set[str]]] = {}
+        """What each text had, by its version."""
 
-    def examine(self, history: History, key: str, job: Job) -> Past:
+    def examine(self, ledger: Ledger, key: str, job: Job) -> Past:
         past, read = Past({}, {}), {}
-        for revision in job.paced(history.revisions(key), every=4):
-            description, kinds = self._last.get(revision) or _read(history, key, revision)
-            if kinds:
-                past.secret_kinds.setdefault(revision.name, set()).update(kinds)
-            else:  # A revision changes only by losing its secrets.
-                read[revision] = description, kinds
-            past.descriptions.setdefault(revision.name, set()).add(description)
+        for record, _, ref, size in job.paced(revisions(ledger, Scope.of_key(key)), every=4):
+            version = record.before if size <= MAX_TEXT_BYTES else None
+            description, kinds = read[version] = self._last.get(version) or _read(ledger.text(version) or b"")
+            if kinds and ledger.memories("id = ? AND key = ?", record.memory, key):
+                past.secret_kinds.setdefault(ref.name, set()).update(kinds)
+            past.descriptions.setdefault(ref.name, set()).add(description)
         self._last = read
         return past
 
 
-def _read(history: History, key: str, revision: Revision) -> tuple[str, set[str]]:
-    earlier = history.get(key, revision.id) if revision.size <= MAX_TEXT_BYTES else None
-    text = decode(earlier.content).text if earlier else ""
+def _read(data: bytes) -> tuple[str, set[str]]:
+    text = decode(data).text
     return frontmatter.parse(text).description or "", {secret.kind for secret in find_secrets(text)}

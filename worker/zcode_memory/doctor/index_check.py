@@ -104,7 +104,7 @@ class IndexCheck:
     def _check_stale(self, entry: Entry) -> None:
         name = self._files[entry.name]
         summary, description = self._index.summary(entry), self._project.memories[name].description
-        if not (summary and description):
+        if not summary:
             return
         if restates(summary, description):
             self.restated.append((name, summary))

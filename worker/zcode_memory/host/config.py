@@ -12,7 +12,8 @@ from typing import NamedTuple, TypeVar
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.store import files
-from zcode_memory.store.settings import Settings, read_json, write_json
+from zcode_memory.store.settings import Settings
+from zcode_memory.store.state import Kind
 
 T = TypeVar("T", str, bool, int)
 
@@ -38,8 +39,7 @@ def followed_profile(home: Path) -> str:
 class Config:
     def __init__(self, home: Path, profile: str) -> None:
         self._profile = profile
-        self._settings = Settings(home)
-        self._note = self._settings.state_dir / "config" / f"{profile}.json"
+        self._state = Settings(home).state
         # In dsh's order. A later config replaces an earlier one whole.
         self._patches = (home / "profiles" / profile / _PATCH, home / _PATCH)
 
@@ -64,8 +64,7 @@ class Config:
                 if isinstance(written := self._written(name), _Expression)
             }
             if noted:
-                self._settings.make_state_dir()
-                write_json(self._note, noted)
+                self._state.put(Kind.CONFIG, self._profile, noted)
 
     def _written(self, name: str) -> object:
         config = self._in_force[0]
@@ -74,10 +73,9 @@ class Config:
         return config.get(name) if isinstance(config, dict) else None
 
     def _evaluated(self, name: str, expression: _Expression) -> object:
-        with contextlib.suppress(ValueError, OSError):
-            match read_json(self._note).get(name):
-                case {"js": expression.source, "value": value}:
-                    return value
+        match (self._state.get(Kind.CONFIG, self._profile) or {}).get(name):
+            case {"js": expression.source, "value": value}:
+                return value
         raise self._invalid(
             f"{name} is a !!js value, which only dsh can work out. Start dsh's {self._profile} profile once"
         )

@@ -1,43 +1,43 @@
-"""Carrying out an import's steps. Each file is checked against the plan, journalled, and then written."""
+"""Carrying out an import's steps, in batches. Each file is checked against the plan before it is staged."""
 
 import contextlib
 import errno
 import os
-import posixpath
 import time
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from functools import partial
+from typing import NamedTuple
 
-from zcode_memory.changes.write import Change, Writing
-from zcode_memory.enums import Action, Actor, ChangeKind, Choice, ErrorCode, PlanAction
+from zcode_memory.changes.entries import Described, may_have_entry, present_entry
+from zcode_memory.changes.schema import Seen
+from zcode_memory.changes.write import Change, LedgerError
+from zcode_memory.enums import Action, ChangeKind, ErrorCode, PlanAction
 from zcode_memory.errors import CodedError, describe
-from zcode_memory.format.index.merge import line_ids
-from zcode_memory.format.names import INDEX, is_markdown, is_name
+from zcode_memory.format.names import INDEX, is_markdown
 from zcode_memory.format.references import Reference, find_references
 from zcode_memory.format.text import well_formed
 from zcode_memory.format.versions import version_if_any, version_of
-from zcode_memory.importer.index import imported_index
+from zcode_memory.importer.entries import with_true_entries
+from zcode_memory.importer.index import merged_index
+from zcode_memory.importer.lineage import Offer, note_offers
 from zcode_memory.importer.plan import Item, ProjectPlan
 from zcode_memory.importer.steps import Copy, KeepOurs, ProjectSteps, Remove, Skip, Step
-from zcode_memory.job import Job
 from zcode_memory.store import files
-from zcode_memory.store.journal import Journal, JournalError
 from zcode_memory.store.layout import MemoryRef
 
 # After one of these, every further file would fail in the same way.
 _HOPELESS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 # No other call runs during a batch, so its size follows the speed of the disk.
-_BATCH_SECONDS = 0.03
+_BATCH_SECONDS = 0.04
 _BATCH_BYTES = 2 << 20
-_SMALLEST_BATCH, _LARGEST_BATCH = 16, 128
-# Noting what was brought costs several flushes, so small new projects share one note.
-_NOTE_SECONDS = 0.25
+_SMALLEST_BATCH, _LARGEST_BATCH = 16, 256
 
 
 @dataclass(slots=True)
 class Outcome:
-    journal: Journal | None = None
+    change: Change | None = None
     copied_projects: list[str] = field(default_factory=list)
     copied_files: int = 0
     """Into projects that existed."""
@@ -57,217 +57,238 @@ class _StopError(Exception):
     pass
 
 
+class _Write(NamedTuple):
+    """`stage` stages the file `ref`, and returns what to do once that is written."""
+
+    ref: MemoryRef
+    size: int
+    stage: Callable[[], Callable[[], None]]
+
+
 class Importer:
-    def __init__(self, writing: Writing, journal: Journal, job: Job) -> None:
-        self._outcome = Outcome(journal)
-        self._writing = writing
-        self._journal = journal
-        self._job = job
-        self._brought: list[tuple[MemoryRef, str]] = []
-        self._kept_out: list[tuple[MemoryRef, str]] = []
-        self._done = self._total = 0
+    def __init__(self, change: Change) -> None:
+        self._change, self._job = change, change.call.job
+        self._outcome = Outcome(change)
+        self._done: dict[str, list[Step]] = {}
+        self._failed: set[str] = set()
+        """Both go by the project's key."""
+        self._offers: list[tuple[MemoryRef, Offer]] = []
+        self._index_bases: list[bytes] = []
+        self._sources: dict[str, str] = {}
+        self._progress = self._total = 0
         self._batch_size = _SMALLEST_BATCH
-        self._next_note = 0.0
 
     def run(self, projects: list[ProjectSteps]) -> Outcome:
-        """The caller marks the journal as finished."""
+        """The caller finishes the change."""
         self._total = sum(len(steps.project.items) for steps in projects)
         try:
-            for steps in projects:
-                self._project(steps)
+            for group in _groups(projects):
+                self._import(group)
         except _StopError:
             self._outcome.stopped = True
             self._outcome.errors.append("The import stopped there. Remove the cause and run it again to finish.")
         except CodedError as error:
-            error.details["importId"] = self._journal.id
+            error.details["importId"] = self._change.id if self._change.is_recorded else None
             raise
         finally:
-            self._note_decisions()
+            self._note_offers()
         return self._outcome
 
-    def _project(self, steps: ProjectSteps) -> None:
-        project, errors_before = steps.project, len(self._outcome.errors)
-        done: list[Step] = []
-        for batch in self._batches(steps.files):
+    def _import(self, group: list[ProjectSteps]) -> None:
+        writes = []
+        for project, steps, _, _ in group:
+            self._done[project.key] = []
+            self._sources[project.key] = self._change.call.settings.portable(
+                well_formed(os.path.abspath(project.source_dir))
+            )
+            for step in self._job.paced(steps, every=256):
+                if isinstance(step, Copy | Remove):
+                    ref = MemoryRef(project.key, step.saved_as if isinstance(step, Copy) else step.item.name)
+                    writes.append(_Write(ref, step.item.size, partial(self._stage_file, project, step, ref)))
+                else:
+                    self._pass_over(project, step)
+        self._write(writes)
+        indexes = filter(self._may_change_index, group)
+        self._write(
+            [_Write(MemoryRef(s.project.key, INDEX), 0, partial(self._stage_index, s)) for s in indexes], counted=False
+        )
+        self._advance(sum(steps.their_index is not None for steps in group))
+        for project, *_ in group:
+            if not (project.exists or project.key in self._failed or project.count(PlanAction.CONFLICT)):
+                self._outcome.copied_projects.append(project.key)
+        self._note_offers()
+
+    def _write(self, writes: list[_Write], counted: bool = True) -> None:
+        position = 0
+        while position < len(writes):
             self._job.pause()
-            new = [step for step in batch if isinstance(step, Copy) and step.over is None]
-            if len(new) < 2 or not self._new_files(project, new, done):
-                for step in self._job.paced(batch, every=1):
-                    with self._reporting(MemoryRef(project.key, step.item.name)):
-                        self._file(project, step)
-                        done.append(step)
-            self._advance(len(batch))
-        self._job.pause()
-        with self._reporting(MemoryRef(project.key, INDEX)):
-            self._index(project, steps.their_index, done)
-        if steps.their_index:
-            self._advance()
-        self._writing.sync()
-        if not project.exists and len(self._outcome.errors) == errors_before and not project.count(PlanAction.CONFLICT):
-            self._outcome.copied_projects.append(project.key)
-        if project.exists or time.monotonic() >= self._next_note:
-            self._job.pause()
-            self._note_decisions()
-            self._next_note = time.monotonic() + _NOTE_SECONDS
+            started, size, staged = time.monotonic(), 0, dict[MemoryRef, Callable[[], None]]()
+            batch = writes[position : position + self._batch_size]
+            batch = [write for write in batch if (size := size + write.size) - write.size <= _BATCH_BYTES]
+            failures: dict[MemoryRef, CodedError | OSError] = {}
+            try:
+                with self._change.locked():
+                    for ref, _, stage in batch:
+                        try:
+                            staged[ref] = stage()
+                        except (CodedError, OSError) as error:
+                            failures[ref] = error
+                    failures |= self._change.commit(independent=True)
+            except (CodedError, OSError) as error:
+                if isinstance(error, CodedError) and error.code == ErrorCode.REQUEST_CANCELLED:
+                    raise
+                cause = f"its backup failed: {describe(error)}" if isinstance(error, LedgerError) else describe(error)
+                self._fail(batch[0].ref, cause)
+                raise _StopError from None
+            for ref, written in staged.items():
+                if ref not in failures:
+                    written()
+            for ref, failure in failures.items():
+                self._fail(ref, describe(failure))
+                if isinstance(failure, OSError) and failure.errno in _HOPELESS:
+                    raise _StopError
+            position += len(batch)
+            self._advance(len(batch) * counted)
+            fitting = int(len(batch) * _BATCH_SECONDS / max(time.monotonic() - started, 0.001))
+            if len(batch) == self._batch_size:
+                self._batch_size = max(_SMALLEST_BATCH, min(fitting, 2 * self._batch_size, _LARGEST_BATCH))
 
-    def _batches(self, steps: list[Step]) -> Iterator[list[Step]]:
-        """In order: runs of new files of one folder, and each other step alone."""
-        for folder, run in groupby(steps, _folder_if_new):
-            batch: list[Step] = []
-            size = 0
-            for step in run:
-                size += step.item.size
-                if batch and (folder is None or len(batch) >= self._batch_size or size > _BATCH_BYTES):
-                    yield batch
-                    batch, size = [], step.item.size
-                batch.append(step)
-            yield batch
-
-    def _new_files(self, project: ProjectPlan, steps: list[Copy], done: list[Step]) -> bool:
-        """False, with nothing done, if one differs from the plan. Taken singly, each then gets its own report."""
-        started, targets = time.monotonic(), {MemoryRef(project.key, step.saved_as): step for step in steps}
-        try:
-            copies = {target: _theirs(project, step.item) for target, step in targets.items()}
-        except (CodedError, OSError):
-            return False
-        try:
-            with self._writing.locked(sync=False):
-                if not self._writing.are_free(list(targets)):
-                    return False
-                failures = self._writing.create(copies, self._journal)
-        except (CodedError, OSError) as error:
-            failures = dict.fromkeys(targets, error)
-        for target, step in targets.items():
-            if target not in failures:
-                self._copied(project, step, copies[target].data)
-                done.append(step)
-        for target, failure in failures.items():
-            with self._reporting(MemoryRef(project.key, targets[target].item.name)):
-                raise failure
-        fitting = int(len(steps) * _BATCH_SECONDS / max(time.monotonic() - started, 0.001))
-        self._batch_size = max(_SMALLEST_BATCH, min(fitting, 2 * self._batch_size, _LARGEST_BATCH))
-        return True
-
-    def _file(self, project: ProjectPlan, step: Step) -> None:
-        ref, version = MemoryRef(project.key, step.item.name), str(step.item.theirs)
-        match step:
-            case Skip():
-                self._outcome.skipped_files += 1
-            case KeepOurs(item, refused):
-                self._outcome.conflicts.append((project.key, item))
-                if refused:
-                    message = "ours is not a plain file of that name; keep both instead"
-                    raise CodedError(ErrorCode.FILE_INVALID_NAME, message)
-                self._kept_out.append((ref, version))
-            case Remove(item):
-                with self._writing.locked():
-                    self._write(ref, self._ours(ref, item.ours), None, None)
-                self._outcome.removed.append(ref)
-            case Copy(item, saved_as, over):
-                target, theirs = MemoryRef(project.key, saved_as), _theirs(project, item)
-                with self._writing.locked(sync=over is not None):
-                    self._write(target, self._ours(target, over), theirs.data, theirs.stat)
-                self._copied(project, step, theirs.data)
-
-    def _copied(self, project: ProjectPlan, step: Copy, data: bytes) -> None:
+    def _pass_over(self, project: ProjectPlan, step: Skip | KeepOurs) -> None:
         item = step.item
-        ref, target = MemoryRef(project.key, item.name), MemoryRef(project.key, step.saved_as)
-        self._brought += [(each, str(item.theirs)) for each in {ref, target}]
-        self._warn(target, find_references(data) if item.references is None else item.references)
-        if item.action == PlanAction.REPLACE and step.choice == Choice.THEIRS:
-            self._outcome.replaced.append(ref)
-        elif step.choice:
-            self._outcome.resolved.append((project.key, step))
-        elif project.exists:
-            self._outcome.copied_files += 1
+        self._advance(1)
+        if isinstance(step, Skip):
+            self._outcome.skipped_files += 1
+            if item.action == PlanAction.SKIP_IDENTICAL:
+                self._offer(project, item, Seen.IMPORTED)
+        else:
+            self._outcome.conflicts.append((project.key, item))
+            if step.refused:
+                self._fail(
+                    MemoryRef(project.key, item.name), "ours is not a plain file of that name; keep both instead"
+                )
+                return
+            self._offer(project, item, Seen.DECLINED)
+        self._done[project.key].append(step)
 
-    def _index(self, project: ProjectPlan, item: Item | None, done: list[Step]) -> None:
-        ref, changed = MemoryRef(project.key, INDEX), any(isinstance(step, Copy | Remove) for step in done)
+    def _stage_file(self, project: ProjectPlan, step: Copy | Remove, ref: MemoryRef) -> Callable[[], None]:
+        change, item, outcome = self._change, step.item, self._outcome
+        theirs = _theirs(project, item) if isinstance(step, Copy) else None
+        old, entry = self._ours(ref, step.over if isinstance(step, Copy) else item.ours), None
+        if old is not None and may_have_entry(ref):
+            with contextlib.suppress(CodedError, OSError):  # The text is worth keeping even without its entry.
+                entry = present_entry(change, change.index(ref.key), ref, Described.of(old, change.call.guard))
+        change.put(
+            ref, theirs.data if theirs else None, Action.IMPORT, like=theirs.stat if theirs else None, entry=entry
+        )
+
+        def written() -> None:
+            self._done[project.key].append(step)
+            self._offer(project, item, Seen.IMPORTED)
+            if theirs is None or isinstance(step, Remove):
+                outcome.removed.append(ref)
+                return
+            if ref.name != item.name:
+                self._offers.append((ref, Offer(ref.name, item.theirs, Seen.IMPORTED)))
+            self._warn(ref, find_references(theirs.data) if item.references is None else item.references)
+            if step.is_update:
+                outcome.replaced.append(ref)
+            elif step.choice:
+                outcome.resolved.append((project.key, step))
+            elif project.exists:
+                outcome.copied_files += 1
+
+        return written
+
+    def _may_change_index(self, steps: ProjectSteps) -> bool:
+        project, item = steps.project, steps.their_index
         if item and item.action == PlanAction.SKIP_IDENTICAL:
             self._outcome.skipped_files += 1
-        is_idle = item is None or item.theirs == item.ours
-        if is_idle and not (changed or any(step.item.twin for step in done) or self._writing.summaries.of(project.key)):
-            return
-        theirs = _theirs(project, item) if item else None
-        with self._writing.locked(sync=item is None or item.ours is not None):
-            try:
-                old = self._writing.read(ref) if is_idle else self._ours(ref, item and item.ours)
-            except CodedError:
-                if is_idle:  # Ours is a link or a folder, which the plan has reported.
-                    return
-                raise
-            ours, pairings = old.data if old else None, self._writing.summaries.of(project.key)
-            data, added = imported_index(self._writing, project, ours, theirs.data if theirs else None, done, pairings)
-            if data != (ours if item else ours or b""):
-                self._write(ref, old, data, theirs.stat if theirs and data == theirs.data else None)
-                self._warn(ref, _new_references(ours or b"", data))
-            pairings.save()
-        if theirs and self._journal.id:
-            self._brought += [(ref, line) for line in line_ids(theirs.data) - project.offered_lines]
-        if old and added:
-            self._outcome.merged.append((project.key, added))
-        elif item and project.exists and not old:
-            self._outcome.copied_files += 1
+        is_new = item and (item.action != PlanAction.SKIP_IDENTICAL or not _is_base(project, item))
+        has_written = any(isinstance(step, Copy | Remove) or step.item.twin for step in self._done[project.key])
+        # A killed import may have left entries that are known to be outdated.
+        return bool(is_new or has_written or self._change.pairings(project.key))
 
-    def _ours(self, ref: MemoryRef, expected: str | None) -> files.Contents | None:
-        file = self._writing.read(ref)
-        if version_if_any(file.data if file else None) != expected:
+    def _stage_index(self, steps: ProjectSteps) -> Callable[[], None]:
+        project, item, change = steps.project, steps.their_index, self._change
+        ref, done = MemoryRef(project.key, INDEX), self._done[project.key]
+        theirs = _theirs(project, item) if item else None
+        is_idle = item is None or item.theirs == item.ours
+        try:
+            ours = change.read(ref) if is_idle else self._ours(ref, item and item.ours)
+        except CodedError:
+            if is_idle:  # Ours is a link or a folder, which the plan has reported.
+                return lambda: None
+            raise
+        data = merged_index(project, ours, theirs.data, done, steps.index_choice)[0] if theirs else ours or b""
+        data = with_true_entries(change, project, data, theirs.data if theirs else b"", done)
+        if data or theirs or ours is not None:
+            like = theirs.stat if theirs and data == theirs.data else None
+            change.put(ref, data, Action.IMPORT, like=like, in_history=False)
+
+        def written() -> None:
+            if item and theirs:
+                self._index_bases += [] if _is_base(project, item) else [theirs.data]
+                self._offer(project, item, Seen.IMPORTED)
+            self._warn(ref, _new_references(ours or b"", data))
+            if ours is not None and data != ours:
+                added = Counter(filter(bytes.strip, data.splitlines())) - Counter(ours.splitlines())
+                self._outcome.merged.append((project.key, added.total()))
+            elif item and project.exists and ours is None:
+                self._outcome.copied_files += 1
+
+        return written
+
+    def _ours(self, ref: MemoryRef, expected: str | None) -> bytes | None:
+        if version_if_any(data := self._change.read(ref)) != expected:
             message = "our file changed since the scan and was left as it is; scan again"
             raise CodedError(ErrorCode.FILE_CHANGED, message)
-        return file
+        return data
 
-    def _write(
-        self, ref: MemoryRef, old: files.Contents | None, data: bytes | None, like: os.stat_result | None
-    ) -> None:
-        is_memory = ref.name != INDEX and is_name(ref.name)
-        change = Change(ref, old, data, Action.IMPORT, Actor.IMPORT, like, in_history=is_memory)
-        self._writing.commit(change, self._journal)
+    def _offer(self, project: ProjectPlan, item: Item, kind: Seen) -> None:
+        if not _is_base(project, item) or kind == Seen.DECLINED:
+            # A file from a further folder of Claude Code's is not missed when that folder is not imported again.
+            is_own = project.source.paths.get(item.name, project.source_dir).startswith(project.source_dir)
+            offer = Offer(item.name, item.theirs, kind, self._sources[project.key] if is_own else None)
+            self._offers.append((MemoryRef(project.key, item.name), offer))
+
+    def _note_offers(self) -> None:
+        offers, bases, self._offers, self._index_bases = self._offers, self._index_bases, [], []
+        try:
+            note_offers(self._change, offers, bases)
+        except (CodedError, OSError) as error:
+            self._outcome.errors.append(describe(error))
 
     def _warn(self, ref: MemoryRef, references: Iterable[Reference]) -> None:
-        if self._journal.kind == ChangeKind.IMPORT and is_markdown(ref.name):
+        if self._change.kind == ChangeKind.IMPORT and is_markdown(ref.name):
             self._outcome.warnings += [(ref, found) for found in references]
 
-    def _note_decisions(self) -> None:
-        brought, kept_out = ([row for row in rows if _is_text(row[0].name)] for rows in (self._brought, self._kept_out))
-        self._brought, self._kept_out = [], []
-        if brought or kept_out:
-            try:
-                self._writing.history.note_import(self._journal.id or "", brought, kept_out)
-            except (CodedError, OSError) as error:
-                self._outcome.errors.append(describe(error))
+    def _fail(self, ref: MemoryRef, cause: str) -> None:
+        self._failed.add(ref.key)
+        self._outcome.errors.append(f"{ref}: {cause}")
 
-    def _advance(self, count: int = 1) -> None:
-        self._done += count
-        self._job.report(self._done, self._total)
-
-    @contextlib.contextmanager
-    def _reporting(self, ref: MemoryRef) -> Iterator[None]:
-        """One file's failure is reported, and the others go on."""
-        try:
-            yield
-        except CodedError as error:
-            if error.code == ErrorCode.REQUEST_CANCELLED:
-                raise
-            self._outcome.errors.append(f"{ref}: {error.message}")
-            if error.code == ErrorCode.STORE_BUSY or isinstance(error, JournalError):
-                raise _StopError from None
-        except OSError as error:
-            self._outcome.errors.append(f"{ref}: {describe(error)}")
-            if error.errno in _HOPELESS:
-                raise _StopError from None
+    def _advance(self, count: int) -> None:
+        self._progress += count
+        if count:
+            self._job.report(self._progress, self._total)
 
 
-def _folder_if_new(step: Step) -> str | None:
-    return posixpath.dirname(step.saved_as) if isinstance(step, Copy) and step.over is None else None
+def _groups(projects: list[ProjectSteps]) -> Iterator[list[ProjectSteps]]:
+    """Small projects share their batches, since each commit costs several flushes."""
+    group, count = list[ProjectSteps](), 0
+    for steps in projects:
+        group.append(steps)
+        if (count := count + len(steps.files)) >= 2 * _LARGEST_BATCH or steps is projects[-1]:
+            yield group
+            group, count = [], 0
+
+
+def _is_base(project: ProjectPlan, item: Item) -> bool:
+    return item.name in project.base and project.base[item.name].version == item.theirs
 
 
 def _new_references(old: bytes, new: bytes) -> Iterator[Reference]:
     there = {found.snippet for found in find_references(old)}
     yield from (found for found in find_references(new) if found.snippet not in there)
-
-
-def _is_text(name: str) -> bool:
-    return well_formed(name) == name
 
 
 def _theirs(project: ProjectPlan, item: Item) -> files.Contents:

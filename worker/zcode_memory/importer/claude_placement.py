@@ -1,8 +1,7 @@
 """Giving each of Claude Code's projects to one of ours, or else to the user to place."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from zcode_memory.enums import ErrorCode
@@ -11,11 +10,9 @@ from zcode_memory.format.names import INDEX
 from zcode_memory.importer.claude import config_dir
 from zcode_memory.importer.claude_projects import ClaudeProject, claude_projects
 from zcode_memory.importer.source_files import Source, SourceProject, Unplaced, same_folder
-from zcode_memory.job import Job
-from zcode_memory.projects.scope import Scope
-from zcode_memory.projects.workspaces import Workspaces
+from zcode_memory.projects.locate import scope_of
+from zcode_memory.runtime import Call
 from zcode_memory.store import layout
-from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.settings import existing_folder, typed_path
 
 
@@ -26,17 +23,14 @@ class ClaudeRequest(NamedTuple):
     """Folders, by the names of their projects."""
 
 
-@dataclass(frozen=True, slots=True)
 class Placing:
-    catalog: Catalog
-    workspaces: Workspaces
-    scope_of: Callable[[str], Scope]
-    job: Job
+    def __init__(self, call: Call) -> None:
+        self.call, self.catalog, self.job = call, call.catalog, call.job
 
     def source(self, request: ClaudeRequest) -> Source:
         config = _config(request.config_dir)
         known = [typed_path(typed, ErrorCode.WORKSPACE_RELATIVE) for typed in request.workspaces]
-        known += [record.workspace for record in self.workspaces.known().values() if record.workspace]
+        known += [each.path for each in self.call.workspaces.known().values() if each.path]
         placed = {name: os.path.realpath(existing_folder(typed)) for name, typed in request.placements.items()}
         found = claude_projects(config, known, self.job)
         if unknown := sorted(placed.keys() - {project.name for project in found}):
@@ -51,7 +45,7 @@ class Placing:
                     candidates = list(filter(os.path.isdir, project.matches))
                     unplaced.append(Unplaced(project.name, project.folder, project.file_count, candidates))
                 continue
-            key = self.scope_of(workspace).saves_to.key
+            key = scope_of(self.call, workspace).saves_to.key
             if same_folder(project.folder, self.catalog.folder_of(key)):
                 continue
             first = by_key.get(key)
@@ -66,7 +60,7 @@ class Placing:
         """Several folders of one project of ours leave nothing to guess. One that is gone may be the true owner."""
         if not all(map(os.path.isdir, project.matches)):
             return None
-        keys = {self.scope_of(folder).saves_to.key for folder in project.matches}
+        keys = {scope_of(self.call, folder).saves_to.key for folder in project.matches}
         return project.matches[0] if len(keys) == 1 else None
 
     def _is_ours(self, folder: str) -> bool:

@@ -6,27 +6,27 @@ import posixpath
 import re
 from itertools import count
 
-from zcode_memory.enums import ChangeKind, ConflictReason, LeftOutReason, PlanAction
+from zcode_memory.changes.schema import Seen
+from zcode_memory.enums import ChangeKind, Choice, ConflictReason, LeftOutReason, PlanAction
 from zcode_memory.errors import CodedError
-from zcode_memory.format.index import merge as index_merge
 from zcode_memory.format.index.load import load_index
 from zcode_memory.format.names import INDEX, is_markdown
 from zcode_memory.format.references import find_references
 from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.importer.gather import Gathered, gather
+from zcode_memory.importer.index import merged_index
 from zcode_memory.importer.lineage import Lineage
 from zcode_memory.importer.plan import Item, Plan, ProjectPlan
 from zcode_memory.importer.source_files import LeftOut, Source, SourceProject, same_folder
-from zcode_memory.importer.steps import fates, project_steps
+from zcode_memory.importer.steps import project_steps
 from zcode_memory.job import Job
 from zcode_memory.store import files
 from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.layout import MemoryRef
 
 # Where the text that is kept beside ours came from.
 _TWIN_MARKS = {ChangeKind.IMPORT: "zcode", ChangeKind.SHARE: "dsh", ChangeKind.ATTACH: "moved"}
 _TWIN = re.compile(rf"(.*)\.(?:{'|'.join(_TWIN_MARKS.values())})(?:-\d+)?((?:\.[^./]*)?)", re.DOTALL)
-_WITH_NEW_TEXT = (PlanAction.COPY, PlanAction.MERGE, PlanAction.CONFLICT)
+_WITH_NEW_TEXT = (PlanAction.COPY, PlanAction.MERGE, PlanAction.CONFLICT, PlanAction.REPLACE)
 
 
 def make_plan(source: Source, target: Catalog, kind: ChangeKind, lineage: Lineage, job: Job) -> Plan:
@@ -46,7 +46,6 @@ class _Comparison:
         folder, names = target.folder_of(project.key), sorted(theirs.paths)
         self._plan = plan
         self._project = ProjectPlan(project.key, theirs, folder, os.path.lexists(folder), project.workspace)
-        self._lineage = lineage
         self._ours: dict[str, bool] = {}
         """Whether each path in the target is a regular file."""
         self._folders: set[str] = set()
@@ -57,6 +56,13 @@ class _Comparison:
             self._blocked = False
         except (CodedError, OSError):
             self._blocked = True
+        self._past = past = lineage.between(project.key, project.folder, folder)
+        # A target with nothing left in it was lost, not weeded, and the import is its rescue. And a source that has
+        # none of the notes that it had is another folder at the same path.
+        notes = past.base.keys() - {INDEX}
+        if self._ours and (plan.kind != ChangeKind.IMPORT or not notes or not notes.isdisjoint(names)):
+            self._project.base, self._project.index_base = past.base, past.index_base
+        self._project.only_ours = self._ours.keys() - self._theirs.keys()
         self._lower_case = {name.lower(): name for name in self._ours}
         self._taken = self._lower_case.keys() | {name.lower() for name in names}
         self._twins: dict[str, list[str]] = {}
@@ -83,8 +89,7 @@ class _Comparison:
                 index = data
             else:
                 self._add(item, data)
-        if self._plan.kind != ChangeKind.IMPORT:
-            self._plan_removals(job)
+        self._plan_removals(job)
         if index is not None:
             self._plan_index(index)
         return self._project
@@ -119,7 +124,7 @@ class _Comparison:
         return self._differing(item, ConflictReason.DELETED, data)
 
     def _differing(self, item: Item, reason: ConflictReason, data: bytes) -> Item:
-        ref, lineage = self._ref(item.name), self._lineage
+        base, target = self._project.base.get(item.name), self._past.target
         stem, suffix = posixpath.splitext(item.name)
         stem = stem.replace("/", "-") if self._parent_is_in_the_way(item.name) else stem
         for twin in self._twins.get(stem + suffix, ()):
@@ -128,51 +133,55 @@ class _Comparison:
         item = item._replace(twin=self._reserve_twin(stem, suffix))
         if item.theirs in self._once_here(str(item.twin)):
             return item._replace(action=PlanAction.SKIP_DELETED)
-        if item.theirs in lineage.kept_out(ref):
+        if item.theirs in target.had(item.name, Seen.DECLINED):
             return item._replace(action=PlanAction.SKIP_KEPT, reason=reason)
-        # A text that was edited back and forth is behind on both sides, and so is a conflict.
-        they_are_behind, we_are_behind = (
-            item.theirs in lineage.behind_target(ref),
-            item.ours in lineage.behind_source(ref),
-        )
+        if base and base.version and base.version in (item.theirs, item.ours):
+            they_are_behind, we_are_behind = base.version == item.theirs, base.version == item.ours
+        else:
+            # A text that was edited back and forth is behind on both sides, and so is a conflict.
+            they_are_behind = item.theirs in target.had(item.name, Seen.IMPORTED, "edited")
+            we_are_behind = item.ours is not None and item.ours in self._left_by_source(item.name)
         if they_are_behind != we_are_behind:
             return item._replace(action=PlanAction.SKIP_KEPT if they_are_behind else PlanAction.REPLACE)
         return item._replace(action=PlanAction.CONFLICT, reason=reason)
 
     def _plan_removals(self, job: Job) -> None:
-        """What the source deleted must not come alive again in the store that takes its place."""
-        for name in job.paced(sorted(self._ours.keys() - self._theirs.keys() - {INDEX})):
-            behind = self._lineage.behind_source(self._ref(name))
-            ours = self._read_ours(name) if behind else None
-            is_gone = not os.path.lexists(os.path.join(self._project.source_dir, name))
-            if ours is not None and version_of(ours) in behind and is_gone:
-                self._project.items.append(Item(name, PlanAction.REMOVE, len(ours), None, version_of(ours)))
+        """Plan to remove what the source has deleted, and we have not changed."""
+        project = self._project
+        if any(left.key == project.key and left.reason == LeftOutReason.UNREADABLE for left in self._plan.left_out):
+            return
+        for name in job.paced(sorted(project.only_ours - {INDEX})):
+            left = self._left_by_source(name) | ({project.base[name].version} if name in project.base else set())
+            ours = self._read_ours(name) if left else None
+            if ours is not None and version_of(ours) in left and not os.path.lexists(f"{project.source_dir}/{name}"):
+                project.items.append(Item(name, PlanAction.REMOVE, len(ours), None, version_of(ours)))
 
     def _plan_index(self, theirs: bytes) -> None:
         project, ours = self._project, self._read_ours(INDEX)
-        if ours is not None:
-            project.offered_lines = self._lineage.target.imported.get(self._ref(INDEX), set())
-            if taken := self._lineage.taken_from_target(self._ref(INDEX)):
-                project.withdrawn_lines = taken - index_merge.line_ids(theirs)
-        by_default = fates(project, project_steps(project, self._plan.kind, {}).files)
+        item = Item(INDEX, PlanAction.COPY, len(theirs), version_of(theirs), version_if_any(ours))
+        by_default = project_steps(project, self._plan.kind, {}).files
         try:
-            merged, added = index_merge.merged(ours, theirs, project.target_dir, by_default)
-        except index_merge.DoubtfulEncodingError:
+            merged, conflicts = merged_index(project, ours, theirs, by_default, Choice.OURS)
+        except CodedError:
             self._leave_out(INDEX, LeftOutReason.ENCODING)
             return
         if (loaded := load_index(merged)).truncated:
             project.index_after = loaded
-        action = PlanAction.COPY if ours is None else PlanAction.MERGE if added else PlanAction.SKIP_IDENTICAL
-        self._add(Item(INDEX, action, len(theirs), version_of(theirs), version_if_any(ours)), theirs)
+        if conflicts:
+            item = item._replace(action=PlanAction.CONFLICT, reason=ConflictReason.LINES, lines=tuple(conflicts))
+        elif ours is not None:
+            item = item._replace(action=PlanAction.SKIP_IDENTICAL if merged == ours else PlanAction.MERGE)
+        self._add(item, theirs)
 
-    def _ref(self, name: str) -> MemoryRef:
-        return MemoryRef(self._project.key, name)
+    def _left_by_source(self, name: str) -> set[str | None]:
+        """Return the texts that our own root, as a source, has edited, deleted or decided against."""
+        return self._past.source.had(name, *Seen, "edited")
 
     def _leave_out(self, name: str, reason: LeftOutReason) -> None:
         self._plan.left_out.append(LeftOut(self._project.key, name, reason))
 
-    def _once_here(self, name: str) -> set[str]:
-        return self._lineage.once_in_target(self._ref(name), folder_is_empty=not self._ours)
+    def _once_here(self, name: str) -> set[str | None]:
+        return self._past.target.had(name, *(Seen if self._ours else [Seen.DELETED]))
 
     def _reserve_twin(self, stem: str, suffix: str) -> str:
         mark = _TWIN_MARKS[self._plan.kind]

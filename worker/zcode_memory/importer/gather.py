@@ -6,7 +6,9 @@ import posixpath
 from dataclasses import dataclass, field
 from itertools import count
 
-from zcode_memory.format.index import merge as index_merge
+from zcode_memory.enums import Choice
+from zcode_memory.format.index.edit import Index
+from zcode_memory.format.index.merge import merge
 from zcode_memory.format.names import INDEX
 from zcode_memory.importer.source_files import LeftOut, Source, SourceProject, list_files
 from zcode_memory.store import files
@@ -26,10 +28,7 @@ class Gathered:
             return file
         data = file.data
         for path, renamed in self.more_indexes:
-            try:
-                data = self._joined(data, path, renamed)
-            except index_merge.DoubtfulEncodingError:
-                raise OSError(f"The encoding of {path} has changed") from None
+            data = self._joined(data, path, renamed)
         return file._replace(data=data)
 
     def add(self, folder: str, names: list[str]) -> None:
@@ -53,7 +52,7 @@ class Gathered:
         return False
 
     def _join_index(self, path: str, renamed: dict[str, str]) -> bool:
-        with contextlib.suppress(OSError, index_merge.DoubtfulEncodingError):
+        with contextlib.suppress(OSError):
             if so_far := self.read(INDEX):
                 self._joined(so_far.data, path, renamed)
                 self.more_indexes.append((path, renamed))
@@ -61,8 +60,11 @@ class Gathered:
         return False
 
     def _joined(self, index: bytes, path: str, renamed: dict[str, str]) -> bytes:
-        fates = index_merge.Fates(renamed, set(), set(), set())
-        return index_merge.merged(index, files.read_bytes(path) or b"", self.folder, fates)[0]
+        ours, theirs = Index(index, self.folder), Index(files.read_bytes(path) or b"", self.folder)
+        if ours.file.doubt or theirs.file.doubt:
+            raise OSError(f"The encoding of {path} is in doubt")
+        theirs.relink(renamed)
+        return merge(Index(b""), ours, theirs, lambda _: Choice.BOTH)
 
 
 def gather(source: Source, project: SourceProject, left_out: list[LeftOut]) -> Gathered:

@@ -1,34 +1,37 @@
 """Importing a store or a folder: show a plan, then carry out that plan."""
 
 import os
-from collections.abc import Callable, MutableMapping
-from dataclasses import dataclass
+from collections.abc import MutableMapping
 from typing import NamedTuple
 
-from zcode_memory.changes.write import Writing
-from zcode_memory.enums import ChangeKind, Difference, ErrorCode
+from cachetools import LRUCache
+
+from zcode_memory.changes.ledger import Ledger
+from zcode_memory.changes.write import Change
+from zcode_memory.enums import ChangeKind, Choice, Difference, ErrorCode, PlanAction
 from zcode_memory.errors import CodedError
 from zcode_memory.format.diff import unified_diff
-from zcode_memory.format.names import INDEX, is_markdown
+from zcode_memory.format.names import is_markdown
 from zcode_memory.format.text import decode
 from zcode_memory.importer.apply import Importer, Outcome
 from zcode_memory.importer.claude import refuse_as_store
 from zcode_memory.importer.claude_placement import ClaudeRequest, Placing
 from zcode_memory.importer.compare import make_plan
+from zcode_memory.importer.index import merged_index
 from zcode_memory.importer.lineage import Lineage
 from zcode_memory.importer.plan import Plan
 from zcode_memory.importer.source_files import Source, one_folder, whole_store
-from zcode_memory.importer.steps import Choices, resolve
-from zcode_memory.job import Job
+from zcode_memory.importer.steps import Choices, project_steps, resolve
+from zcode_memory.projects.locate import scope_of
 from zcode_memory.projects.remotes import Remotes
 from zcode_memory.projects.scope import Scope
-from zcode_memory.projects.workspaces import Workspaces
 from zcode_memory.projects.zcode import zcode_root
+from zcode_memory.runtime import Call, Runtime
 from zcode_memory.store import files, layout, locks
-from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.journal import Journal, JournalHeader
 from zcode_memory.store.layout import MemoryRef
-from zcode_memory.store.settings import Settings, typed_path
+from zcode_memory.store.settings import typed_path
+
+_PLANS_KEPT = 3
 
 
 class Imported(NamedTuple):
@@ -36,16 +39,10 @@ class Imported(NamedTuple):
     outcome: Outcome
 
 
-@dataclass(frozen=True, slots=True)
 class Importing:
-    settings: Settings
-    catalog: Catalog
-    writing: Writing
-    workspaces: Workspaces
-    scope_of: Callable[[str], Scope]
-    shown_plans: MutableMapping[str, Plan]
-    """In memory only, since a scan writes nothing."""
-    job: Job
+    def __init__(self, call: Call) -> None:
+        self.call, self.catalog, self.workspaces, self.job = call, call.catalog, call.workspaces, call.job
+        self.shown_plans = call.kept(shown_plans)
 
     def scan_store(self, picked: str | None) -> Plan:
         return self._show(self._plan(_store(picked)))
@@ -71,7 +68,7 @@ class Importing:
         is_as_shown = shown and shown.source.unplaced is not None and not any(request)
         imported = self._execute(shown.source if shown and is_as_shown else self._claude(request), plan_id, choices)
         for project in imported.plan.projects:
-            self.scope_of(str(project.workspace)).note_folders(self.workspaces)
+            scope_of(self.call, str(project.workspace)).note_folders(self.workspaces)
         return imported
 
     def compare(self, plan_id: str, ref: MemoryRef) -> tuple[Difference, str | None]:
@@ -86,6 +83,9 @@ class Importing:
         our_name = item.case_twin or (ref.name if item.ours else None)
         ours = our_name and files.read_bytes(os.path.join(project.target_dir, our_name))
         theirs = file.data if (file := project.source.read(ref.name)) else None
+        if theirs and ours and (item.action == PlanAction.MERGE or item.lines):
+            # For an index, what matters is what the merge would change here.
+            theirs = merged_index(project, ours, theirs, project_steps(project, plan.kind, {}).files, Choice.THEIRS)[0]
         old, new = decode(ours or b"").text, decode(theirs or b"").text
         if ours == theirs:
             return Difference.NONE, ""
@@ -97,7 +97,7 @@ class Importing:
         return Difference.FORM if diff == "" else Difference.TEXT, diff
 
     def _claude(self, request: ClaudeRequest) -> Source:
-        return Placing(self.catalog, self.workspaces, self.scope_of, self.job).source(request)
+        return Placing(self.call).source(request)
 
     def _folder(self, typed: str, scope: Scope) -> Source:
         folder = typed_path(typed, ErrorCode.IMPORT_RELATIVE)
@@ -113,7 +113,8 @@ class Importing:
         return one_folder(folder, scope.saves_to.key)
 
     def _plan(self, source: Source) -> Plan:
-        return make_plan(source, self.catalog, ChangeKind.IMPORT, Lineage(self.writing.history.known()), self.job)
+        lineage = Lineage(self.call.settings, Ledger.of(self.call))
+        return make_plan(source, self.catalog, ChangeKind.IMPORT, lineage, self.job)
 
     def _show(self, plan: Plan) -> Plan:
         self.shown_plans[plan.id] = plan
@@ -125,23 +126,13 @@ class Importing:
             return Imported(_not_empty(self._plan(source)), Outcome())
         with locks.import_lock(root, self.job):
             plan = _not_empty(self._plan(source) if plan_id is None else self._confirmed(source, plan_id))
-            self._note_what_a_killed_run_brought(plan)
-            journal = Journal(self.settings, JournalHeader(plan.source.root, root, ChangeKind.IMPORT))
-            outcome = Importer(self.writing, journal, self.job).run(resolve(plan, choices))
+            change = Change(self.call, kind=ChangeKind.IMPORT, source=self.call.settings.portable(plan.source.root))
+            outcome = Importer(change).run(resolve(plan, choices))
             if not outcome.stopped:
-                journal.finish()
-            if journal.id:
+                change.finish()
+            if change.is_recorded:
                 Remotes(root).inherit(Remotes(source.root))
             return Imported(plan, outcome)
-
-    def _note_what_a_killed_run_brought(self, plan: Plan) -> None:
-        """Without that, a note of it that the user removes later would be imported again."""
-        for journal in Journal.all(self.settings):
-            if journal.header.target_root == plan.target_root and not (journal.finished or journal.undo_has_begun):
-                here = {(MemoryRef(each.key, item.name), item.ours) for each in plan.projects for item in each.items}
-                written = [(file.ref, file.after) for file in journal.written()[0] if file.name != INDEX]
-                brought = [(ref, version) for ref, version in written if version and (ref, version) in here]
-                self.writing.history.note_import(str(journal.id), brought, [])
 
     def _confirmed(self, source: Source, plan_id: str) -> Plan:
         shown = self.shown_plans.pop(plan_id, None)
@@ -155,6 +146,11 @@ class Importing:
         if plan.id != plan_id:
             raise expired()
         return plan
+
+
+def shown_plans(_: Runtime) -> MutableMapping[str, Plan]:
+    """Hold the plans that were shown, by id. They are in memory only, since a scan writes nothing."""
+    return LRUCache(_PLANS_KEPT)
 
 
 def _store(picked: str | None) -> Source:

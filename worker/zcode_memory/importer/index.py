@@ -1,74 +1,58 @@
-"""A project's index after an import: their new lines, and each entry following the text that its file now holds."""
+"""A project's index after an import: the merge of both sides, with the entries of the texts that are here."""
 
-from zcode_memory.changes.entries import Wording, follow
-from zcode_memory.changes.summaries import Pairings
-from zcode_memory.changes.write import Writing
-from zcode_memory.enums import PlanAction
-from zcode_memory.format.index import merge as index_merge
+from collections.abc import Collection, Mapping
+
+from zcode_memory.enums import Choice, ErrorCode, PlanAction
+from zcode_memory.errors import CodedError
 from zcode_memory.format.index.edit import Index
 from zcode_memory.format.index.links import canonical
-from zcode_memory.format.names import is_memory, is_name
+from zcode_memory.format.index.merge import Conflict, merge
+from zcode_memory.format.names import INDEX
 from zcode_memory.importer.plan import ProjectPlan
-from zcode_memory.importer.steps import Copy, Remove, Step, fates
-from zcode_memory.store.layout import MemoryRef
+from zcode_memory.importer.steps import Copy, Remove, Skip, Step
 
 
-def imported_index(
-    writing: Writing,
-    project: ProjectPlan,
-    ours: bytes | None,
-    theirs: bytes | None,
-    done: list[Step],
-    pairings: Pairings,
-) -> tuple[bytes, int]:
-    """With the lock held and the files written. Gives the number of lines that came too."""
-    after, folder = fates(project, done), project.target_dir
-    # Chosen texts, and those whose entry a killed import left outdated.
-    chosen = {step.item.name: step.saved_as for step in done if isinstance(step, Copy) and step.choice}
-    chosen |= {name: here for name, here in after.arrived.items() if name != here}
-    identical = [
-        step.item.name for step in done if step.item.action == PlanAction.SKIP_IDENTICAL and not step.item.twin
-    ]
-    chosen |= {name: name for name in _outdated(writing, project, ours, identical, pairings)}
+def merged_index(
+    project: ProjectPlan, ours: bytes | None, theirs: bytes, done: list[Step], choice: Choice
+) -> tuple[bytes, list[Conflict]]:
+    """Return the index after these steps, and the conflicts that `choice` settled."""
+    copies = [step for step in done if isinstance(step, Copy)]
+    # An earlier run may have kept both texts, and been killed before the index.
+    identical = [step.item for step in done if step.item.action == PlanAction.SKIP_IDENTICAL]
+    twins = {item.name: item.twin for item in identical if item.twin}
+    twins |= {copy.item.name: copy.saved_as for copy in copies if copy.saved_as != copy.item.name}
+    in_step = {step.item.name for step in done if isinstance(step, Copy | Remove) or _is_ours_to_merge(step)}
+    # An entry describes a text, so it does not come without it, and does not go while our text stays.
+    stay_ours = ({item.name for item in project.items} | project.only_ours) - in_step - {INDEX}
+    if ours is None and not (stay_ours or twins):
+        return theirs, []
+    chosen = {canonical(copy.item.name) for copy in copies if not copy.is_update}
+    index, conflicts = Index(ours or b"", project.target_dir), list[Conflict]()
+    base = _offered(index, project.index_base if ours is not None else b"", {*stay_ours, *chosen}, twins)
+    other = _offered(index, theirs, stay_ours, twins)
 
-    data, added = ours or b"", 0
-    if theirs is not None:
-        data, added = index_merge.merged(ours, theirs, folder, after._replace(arrived={**after.arrived, **chosen}))
-    removed = {canonical(step.item.name) for step in done if isinstance(step, Remove)}
-    if not (chosen or removed):
-        return data, added
-    index = Index(data, folder)
-    if index.file.doubt:
-        return data, added
-    index.remove_entries([entry for entry in index.entries() if entry.name in removed])
-    vouched_for = {entry.name for entry in Index(theirs or b"", folder).entries() if entry.link.words}
-    for name, here in chosen.items():
-        if not (is_name(here) and is_memory(name)):
-            continue
-        now = writing.described(writing.current(MemoryRef(project.key, here)))
-        if canonical(name) in vouched_for and (entry := index.own_entry(here)):
-            summary = index.summary(entry)
-            pairing = pairings.outdated(here, summary, now.description)
-            # Their own wording is for their text, even where ours had the same words.
-            if not (pairing and pairing.restated):
-                pairings.confirm(here, summary, now.description)
-        is_new_here = here != name or all(item.ours is None for item in project.items if item.name == name)
-        if follow(index, here, now, now, pairings, Wording.REPLACE, add=is_new_here).written:
-            added += 1
-    return index.to_bytes(), added
+    def decide(conflict: Conflict) -> Choice:
+        if chosen.intersection(conflict.names):
+            return Choice.THEIRS
+        conflicts.append(conflict)
+        return choice
+
+    return merge(base, index, other, decide), conflicts
 
 
-def _outdated(
-    writing: Writing, project: ProjectPlan, ours: bytes | None, names: list[str], pairings: Pairings
-) -> list[str]:
-    known = {canonical(name): name for name in names if name in pairings}
-    if not known:
-        return []
-    index = Index(ours or b"", project.target_dir)
-    outdated = []
-    for entry in index.entries():
-        if entry.link.words and (name := known.get(entry.name)):
-            now = writing.described(writing.current(MemoryRef(project.key, name)))
-            if pairings.outdated(name, index.summary(entry), now.description):
-                outdated.append(name)
-    return outdated
+def _offered(ours: Index, data: bytes, left_out: Collection[str], renamed: Mapping[str, str]) -> Index:
+    """Return their index without the entries that are `left_out`, and with the names that their files get here."""
+    index, unwanted = ours.with_bytes(data), set(map(canonical, left_out))
+    if ours.lines and (ours.file.doubt or index.file.doubt):
+        raise CodedError(ErrorCode.IO_FAILED, "the encoding of one of the two indexes is in doubt; save it as UTF-8")
+    index.remove_entries(
+        [entry for entry in index.entries() if entry.name in unwanted and entry.link.words] if unwanted else []
+    )
+    index.relink(renamed)
+    return index
+
+
+def _is_ours_to_merge(step: Step) -> bool:
+    """Tell whether a file that is not copied is the same note on both sides, so that its entry is merged."""
+    is_edited_here = step.item.action == PlanAction.SKIP_KEPT and not step.item.reason
+    return isinstance(step, Skip) and (is_edited_here or step.item.action == PlanAction.SKIP_IDENTICAL)

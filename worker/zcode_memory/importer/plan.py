@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from zcode_memory.enums import ChangeKind, Choice, ConflictReason, PlanAction
 from zcode_memory.format.index.load import LoadedIndex
+from zcode_memory.format.index.merge import Conflict
 from zcode_memory.format.references import Reference
 from zcode_memory.importer.gather import Gathered
+from zcode_memory.importer.lineage import Offer
 from zcode_memory.importer.source_files import LeftOut, Source
 from zcode_memory.store.layout import MemoryRef
 
@@ -25,7 +27,9 @@ class Item(NamedTuple):
     case_twin: str | None = None
     """Our file whose name differs only by case."""
     references: tuple[Reference, ...] | None = None
-    """In their text, if it was searched."""
+    """The references to ZCode in their text, if it was searched."""
+    lines: tuple[Conflict, ...] = ()
+    """The items of an index that both sides changed."""
 
     @property
     def choices(self) -> tuple[Choice, ...]:
@@ -53,9 +57,11 @@ class ProjectPlan:
     workspace: str | None = None
     items: list[Item] = field(default_factory=list)
     index_after: LoadedIndex | None = None
-    offered_lines: set[str] = field(default_factory=set)
-    """The ids of their index lines that an earlier import brought."""
-    withdrawn_lines: set[str] = field(default_factory=set)
+    base: dict[str, Offer] = field(default_factory=dict)
+    index_base: bytes = b""
+    """What the source had at the last import."""
+    only_ours: set[str] = field(default_factory=set)
+    """The files that the source lacks."""
 
     @property
     def source_dir(self) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from zcode_memory.enums import ChangeKind, Choice, PlanAction
-from zcode_memory.format.index.merge import Fates
 from zcode_memory.format.names import INDEX
 from zcode_memory.importer.plan import Item, Plan, ProjectPlan
 from zcode_memory.store.layout import MemoryRef
@@ -18,6 +17,11 @@ class Copy(NamedTuple):
     over: str | None = None
     """The version of ours that it replaces."""
     choice: Choice | None = None
+
+    @property
+    def is_update(self) -> bool:
+        """Only their side has changed the file."""
+        return self.item.action == PlanAction.REPLACE and self.choice == Choice.THEIRS
 
 
 class Remove(NamedTuple):
@@ -41,7 +45,9 @@ class ProjectSteps(NamedTuple):
     project: ProjectPlan
     files: list[Step]
     their_index: Item | None
-    """Unless it is handled as any other file is."""
+    """None also where ours is no plain file, so that theirs is handled as any other file is."""
+    index_choice: Choice
+    """It settles the items that both indexes changed."""
 
 
 def resolve(plan: Plan, choices: Choices) -> list[ProjectSteps]:
@@ -50,23 +56,14 @@ def resolve(plan: Plan, choices: Choices) -> list[ProjectSteps]:
 
 def project_steps(project: ProjectPlan, kind: ChangeKind, choices: Choices) -> ProjectSteps:
     steps: list[Step] = []
-    index = None
+    index, index_choice = None, Choice.OURS
     for item in project.items:
-        if item.name == INDEX and not (item.choices or item.twin):
-            index = item
+        choice = choices.get(MemoryRef(project.key, item.name)) or item.default_in(kind)
+        if item.name == INDEX and not item.twin and (item.lines or not item.choices):
+            index, index_choice = item, choice
         else:
-            steps.append(_step(item, choices.get(MemoryRef(project.key, item.name)) or item.default_in(kind)))
-    return ProjectSteps(project, steps, index)
-
-
-def fates(project: ProjectPlan, done: list[Step]) -> Fates:
-    """For the index, after these steps. A file whose step is missing did not arrive."""
-    arrived = {step.item.name: step.saved_as for step in done if isinstance(step, Copy)}
-    identical = [step.item for step in done if step.item.action == PlanAction.SKIP_IDENTICAL]
-    # An earlier run may have been killed between the file and the index.
-    arrived |= {item.name: item.twin for item in identical if item.twin}
-    rejected = {item.name for item in project.items} - arrived.keys() - {item.name for item in identical} - {INDEX}
-    return Fates(arrived, rejected, project.offered_lines, project.withdrawn_lines)
+            steps.append(_step(item, choice))
+    return ProjectSteps(project, steps, index, index_choice)
 
 
 def _step(item: Item, choice: Choice) -> Step:
@@ -76,7 +73,7 @@ def _step(item: Item, choice: Choice) -> Step:
         return Skip(item)
     if choice == Choice.BOTH:
         choice = item.choices[-1]  # Where nothing of ours is there to keep, that is theirs.
-    if choice == Choice.OURS and item.action != PlanAction.CONFLICT:
+    if choice == Choice.OURS and item.action in (PlanAction.SKIP_DELETED, PlanAction.SKIP_KEPT):
         return Skip(item)
     if choice == Choice.OURS or choice not in item.choices:
         return KeepOurs(item, refused=choice != Choice.OURS)

@@ -1,18 +1,26 @@
 """What the user undid or deleted, and has not brought back. Learning must not save it again."""
 
-from dataclasses import dataclass
+import json
 from typing import NamedTuple
 
-from zcode_memory.enums import EventKind, Via
+from zcode_memory.changes.ledger import Ledger
+from zcode_memory.changes.schema import among
+from zcode_memory.enums import Action, Via
+from zcode_memory.format.names import INDEX
 from zcode_memory.format.text import decode
 from zcode_memory.learning.claims import Statement
 from zcode_memory.memories.likeness import gist_of
 from zcode_memory.projects.scope import Scope
-from zcode_memory.store.activity import WRITES, Activity, Event
-from zcode_memory.store.history import History
-from zcode_memory.store.layout import GLOBAL, MemoryRef
+from zcode_memory.store.layout import GLOBAL
 
 _MOST = 100
+# A rename, a move or a merge keeps the facts of the file that it removes, so neither it nor its undo rejects any.
+_REJECTED = f"""{among("key")} AND name != '{INDEX}' AND before IS NOT NULL AND kind IS NULL AND NOT undone
+    AND (action = '{Action.DELETE}' AND undoes IS NULL AND via IS NOT '{Via.TIDY}' OR EXISTS (
+        SELECT 1 FROM files AS first JOIN changes AS made ON made.id = first.change WHERE first.revision = files.undoes
+        AND first.action IN ('{Action.SAVE}', '{Action.WRITE}', '{Action.TOOL}') AND made.via IS NOT '{Via.TIDY}'))
+    AND (after IS NOT NULL OR NOT EXISTS (
+        SELECT 1 FROM memories WHERE memories.key = files.key AND memories.name = files.name AND NOT deleted))"""
 
 
 class Rejected(NamedTuple):
@@ -21,38 +29,19 @@ class Rejected(NamedTuple):
     by_undo: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Rejections:
-    activity: Activity
-    history: History
-
-    def of(self, scope: Scope) -> list[Rejected]:
-        """Newest first."""
+def rejections(ledger: Ledger, scope: Scope) -> list[Rejected]:
+    """Return them newest first."""
+    keys = json.dumps([place.key for place in scope.places if place.key != GLOBAL])
+    with ledger.transaction():
         return [
-            Rejected(event.name, Statement.of_note(decode(earlier.content).text), event.via == Via.UNDO)
-            for event in self._events(scope)[:_MOST]
-            if (earlier := self.history.get(event.key, str(event.revision)))
+            Rejected(record.ref.name, Statement.of_note(decode(text).text), change.via == Via.UNDO)
+            for record, change in ledger.records(_REJECTED, keys, limit=_MOST)
+            if (text := ledger.text(record.before))
         ]
 
-    def to_tell(self, scope: Scope, words: str) -> list[Rejected]:
-        """The closest first. A deleted note may never have been sent to a model, so it goes only if it is related."""
-        said = gist_of("", words).whole
-        rated = [(len(said & gist_of(each.statement.description, "").whole), each) for each in self.of(scope)]
-        return [each for shared, each in sorted(rated, key=lambda pair: -pair[0]) if shared or each.by_undo]
 
-    def _events(self, scope: Scope) -> list[Event]:
-        events = self.activity.events(key=[place.key for place in scope.with_global().places], kind=WRITES)
-        # A rename, a promotion or a merge removes a file and keeps its facts.
-        removing = {event.change for event in events if event.kind == EventKind.FORGOTTEN}
-        moves = removing & {event.change for event in events if event.kind != EventKind.FORGOTTEN}
-        moves |= {event.change for event in events if event.via == Via.TIDY}
-        undone = {event.ref for event in events if event.undone and event.change not in moves}
-        found, back = list[Event](), set[MemoryRef]()
-        for event in events:
-            is_removal = event.kind == EventKind.FORGOTTEN and event.change not in moves
-            is_rejection = event.ref in undone if event.via == Via.UNDO else is_removal
-            if event.kind == EventKind.SAVED:
-                back.add(event.ref)
-            elif event.revision and is_rejection and event.ref not in back and event.key != GLOBAL:
-                found.append(event)
-        return found
+def to_tell(ledger: Ledger, scope: Scope, words: str) -> list[Rejected]:
+    """Return the closest first. A deleted note may never have reached a model, so it goes only if related."""
+    said = gist_of("", words).whole
+    rated = [(len(said & gist_of(each.statement.description, "").whole), each) for each in rejections(ledger, scope)]
+    return [each for shared, each in sorted(rated, key=lambda pair: -pair[0]) if shared or each.by_undo]

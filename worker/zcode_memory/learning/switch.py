@@ -1,19 +1,17 @@
 """Whether memory learns after a turn."""
 
-from dataclasses import dataclass
-
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
-from zcode_memory.store.settings import Settings
+from zcode_memory.runtime import Call
 
 _NAME = "autoLearn"
 
 
-@dataclass(frozen=True, slots=True)
 class LearningSwitch:
-    settings: Settings
-    pinned: bool | None
-    """By dsh's config, which outranks the page."""
+    def __init__(self, call: Call) -> None:
+        self.settings = call.settings
+        self.pinned = call.options.auto_learn if call.options.agent_writes else False
+        """What dsh's config says, which outranks the page."""
 
     def is_on(self, interactive: bool) -> bool:
         if self.pinned is not None:

@@ -4,22 +4,26 @@ import math
 import os
 import time
 from collections.abc import MutableMapping
-from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
+from zcode_memory.changes.ledger import Ledger
+from zcode_memory.changes.write import Change
 from zcode_memory.enums import Refusal, Via
 from zcode_memory.format.secrets.guard import SecretGuard
 from zcode_memory.format.text import well_formed
 from zcode_memory.learning import request as lesson
-from zcode_memory.learning.cursors import Cursor, Cursors
+from zcode_memory.learning.cursors import Cursor
+from zcode_memory.learning.rejections import to_tell
 from zcode_memory.learning.request import Said
-from zcode_memory.learning.validate import Asked, Vetting
+from zcode_memory.learning.validate import Asked, save_valid
 from zcode_memory.projects.scope import Scope
 from zcode_memory.recall import query
 from zcode_memory.recall.find import Recall
 from zcode_memory.recall.ranking import Question
-from zcode_memory.store.activity import WRITES, Activity
+from zcode_memory.runtime import Runtime
 
 _RELATED = 8
 # By the number of words, the weight below which they say nothing: "ok thanks" against "use pnpm", and "yes, do it"
@@ -27,6 +31,7 @@ _RELATED = 8
 _LEAST_WEIGHT = {0: math.inf, 1: math.inf, 2: 1.0, 3: 0.36, 4: 0.36}
 # After as many, the same words are given up, so that they do not hold back later ones.
 _JUNK_REPLIES = 3
+_REQUESTS_KEPT = 64
 
 
 class Turn(NamedTuple):
@@ -37,28 +42,24 @@ class Turn(NamedTuple):
     running: bool = False
 
 
-@dataclass(frozen=True, slots=True)
 class Learning:
-    cursors: Cursors
-    activity: Activity
-    recall: Recall
-    vetting: Vetting
-    waiting: MutableMapping[str, Asked]
-    """By ticket. If the worker ends first, the words are still pending, and are asked about again."""
+    def __init__(self, change: Change) -> None:
+        self.change, self.call, self.state = change, change.call, change.call.settings.state
+        self.waiting = self.call.kept(_waiting)
 
     def prepare(self, scope: Scope, turn: Turn, allowed: bool) -> Asked | None:
         """What is said while learning is not allowed is never learnt later."""
         if turn.running and allowed:
             return None
         cursor = self._advanced(turn, allowed)
-        if not (self.cursors.put(turn.conversation, cursor) and cursor.pending):
+        if not (cursor.save(self.state, turn.conversation) and cursor.pending):
             return None
         excerpt = lesson.excerpt_of(_exchanges(turn.said, cursor))
         words = "\n".join(message.text for message in excerpt.messages)
-        found = self.recall.ranked(scope.with_global(), Question(words, _RELATED)).memories
+        found = Recall(self.call).ranked(scope.with_global(), Question(words, _RELATED)).memories
         related = [memory for memory in found if not memory.document.in_index]
         # Only a model can tell the same fact in other words.
-        rejected = [(name, _masked(about)) for name, (about, _), _ in self.vetting.rejections.to_tell(scope, words)]
+        rejected = [(name, _masked(about)) for name, (about, _), _ in to_tell(Ledger.of(self.call), scope, words)]
         prompt, whole = lesson.prompt_for(excerpt, related, rejected, date.today())
         shown = {memory.file.ref: memory.version for memory in whole}
         asked = Asked(os.urandom(8).hex(), turn.conversation, scope.saves_to.key, prompt, excerpt.messages, shown)
@@ -68,7 +69,7 @@ class Learning:
     def apply(self, scope: Scope, ticket: str, reply: str | None) -> list[tuple[str, Refusal]]:
         """Gives the proposals that were refused. Without a reply, the call failed."""
         asked = self.waiting.pop(ticket, None)
-        cursor = asked and self.cursors.get(asked.conversation)
+        cursor = asked and Cursor.of(self.state, asked.conversation)
         if reply is None or not (asked and cursor) or asked.key != scope.saves_to.key:
             return []
         answered = {message.seq for message in asked.messages}
@@ -76,15 +77,15 @@ class Learning:
             return []
         proposals = lesson.proposals_in(reply)
         if proposals is None and cursor.junk_replies + 1 < _JUNK_REPLIES:
-            self.cursors.put(asked.conversation, cursor._replace(junk_replies=cursor.junk_replies + 1))
+            cursor._replace(junk_replies=cursor.junk_replies + 1).save(self.state, asked.conversation)
             return []
-        refused = self.vetting.apply(scope, asked, proposals or [])
+        refused = save_valid(self.change, scope, asked, proposals or [])
         pending = [seq for seq in cursor.pending if seq not in answered]
-        self.cursors.put(asked.conversation, cursor._replace(pending=pending, junk_replies=0))
+        cursor._replace(pending=pending, junk_replies=0).save(self.state, asked.conversation)
         return refused
 
     def _advanced(self, turn: Turn, allowed: bool) -> Cursor:
-        cursor = self.cursors.get(turn.conversation) or Cursor(turn.since - 1, 0, [], private_until=turn.since - 1)
+        cursor = Cursor.of(self.state, turn.conversation) or Cursor(turn.since - 1, 0, [], private_until=turn.since - 1)
         typed = {said.seq: said.text for said in turn.said if said.by_user}
         new = [seq for seq in typed if seq > cursor.seen]
         # Nobody knows whether learning was on for a message from before the caller started.
@@ -97,8 +98,13 @@ class Learning:
         return Cursor(max([cursor.seen, *typed]), now_ms, pending, cursor.junk_replies, private_until)
 
     def _agent_has_written(self, conversation: str, since_ms: int) -> bool:
-        latest = self.activity.events(1, conversation=[conversation], via=[Via.AGENT], kind=WRITES)
-        return any(event.at_ms > since_ms for event in latest)
+        written = "conversation = ? AND via = ? AND at_ms > ?"
+        return bool(Ledger.of(self.call).records(written, conversation, Via.AGENT, since_ms, limit=1))
+
+
+def _waiting(_: Runtime) -> MutableMapping[str, Asked]:
+    """Hold the requests by ticket. If the worker ends first, their words stay pending and are asked about again."""
+    return LRUCache(_REQUESTS_KEPT)
 
 
 def _masked(text: str) -> str:

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from zcode_memory.api.dispatch import dispatch
-from zcode_memory.app.wiring import Application
 from zcode_memory.job import Job
+from zcode_memory.runtime import Runtime
 
 Envelope = dict[str, Any]
 
@@ -22,8 +22,8 @@ class _Call(NamedTuple):
 class Calls:
     """One at a time and on one thread, as the use cases expect, while the loop stays free to answer pings."""
 
-    def __init__(self, app: Application) -> None:
-        self._app = app
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
         self._thread = ThreadPoolExecutor(1)
         self._waiting: deque[_Call] = deque()
         self._warming = Job()
@@ -40,7 +40,7 @@ class Calls:
     def warm_up(self, workspace: str) -> None:
         """Many conversations search only once, so the index and the model should be ready by then."""
         self._warming.start(on_pause=lambda _: self._answer_waiting())
-        self._thread.submit(dispatch, self._app, "warmUp", {"workspace": workspace}, self._warming)
+        self._thread.submit(dispatch, self._runtime, "warmUp", {"workspace": workspace}, self._warming)
 
     def close(self) -> None:
         self._warming.cancelled = True
@@ -50,4 +50,4 @@ class Calls:
         while self._waiting:
             method, params, job, reply = self._waiting.popleft()
             if reply.set_running_or_notify_cancel():
-                reply.set_result(dispatch(self._app, method, params, job))
+                reply.set_result(dispatch(self._runtime, method, params, job))

@@ -13,11 +13,12 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from zcode_memory import __version__
 from zcode_memory.api.contract import CONTRACT
-from zcode_memory.app.wiring import Application, Options
 from zcode_memory.enums import Tool
 from zcode_memory.format.text import well_formed
 from zcode_memory.mcp.calls import Calls
 from zcode_memory.mcp.roots import Folders
+from zcode_memory.projects.roots import create_root
+from zcode_memory.runtime import Options, Runtime
 
 Request = ServerRequestContext[Any]
 
@@ -39,9 +40,9 @@ def serve(options: Options, workspace: str | None) -> None:
     if not options.enabled:
         asyncio.run(_serve_nothing())
         return
-    app = Application(options)
-    app.roots.create()
-    with contextlib.closing(Calls(app)) as calls:
+    runtime = Runtime(options)
+    create_root(runtime.settings)
+    with contextlib.closing(Calls(runtime)) as calls:
         asyncio.run(_Connection(calls, Folders(workspace)).run())
 
 

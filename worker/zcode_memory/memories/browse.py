@@ -1,17 +1,15 @@
 """Lists and literal search."""
 
 import os
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from zcode_memory.format.frontmatter import Frontmatter
-from zcode_memory.job import Job
 from zcode_memory.memories.search import Hits, LiteralSearch, needle_of
 from zcode_memory.projects.scope import Scope
-from zcode_memory.projects.workspaces import Record, Workspaces
-from zcode_memory.store.catalog import Catalog
+from zcode_memory.runtime import Call, Runtime
 from zcode_memory.store.layout import GLOBAL
 from zcode_memory.store.listing import ListedFile, Listing
+from zcode_memory.store.workspaces import Workspace
 
 
 class Origin(NamedTuple):
@@ -22,12 +20,10 @@ class Origin(NamedTuple):
     attached_to: str | None
 
 
-@dataclass(frozen=True, slots=True)
 class Browsing:
-    catalog: Catalog
-    workspaces: Workspaces
-    search: LiteralSearch
-    job: Job
+    def __init__(self, call: Call) -> None:
+        self.catalog, self.workspaces, self.job = call.catalog, call.workspaces, call.job
+        self.search = call.kept(_literal_search)
 
     def projects(self, open_scopes: list[Scope]) -> list[tuple[Listing, Origin | None]]:
         """Global memory, then those of the open folders, in their order; then the newest first."""
@@ -35,7 +31,7 @@ class Browsing:
         open_folders = {place.key: place.workspace for scope in open_scopes for place in scope.places}
         for key, workspace in open_folders.items():
             if workspace:
-                known[key] = known.get(key, Record())._replace(workspace=workspace)
+                known[key] = known.get(key, Workspace())._replace(path=workspace)
         origins = {
             key: Origin(workspace, bool(workspace and not os.access(workspace, os.F_OK)), attached_to)
             for key, (workspace, attached_to, _) in known.items()
@@ -61,3 +57,7 @@ class Browsing:
     def search_everywhere(self, query: str, limit: int) -> tuple[int, Hits]:
         """The number of matching files, and the newest of them."""
         return self.search.everywhere(self.catalog.listings(self.job), needle_of(query), limit, self.job)
+
+
+def _literal_search(runtime: Runtime) -> LiteralSearch:
+    return LiteralSearch(runtime.settings)

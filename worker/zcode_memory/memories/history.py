@@ -1,27 +1,40 @@
-"""Looking into history, and erasing from it."""
+"""A memory's earlier texts: listing, comparing and restoring them. They follow it through a rename or a move."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import json
 from typing import NamedTuple
 
-from zcode_memory.enums import ErrorCode
+from zcode_memory.changes.earlier_entries import with_earlier_wording, with_entries_back
+from zcode_memory.changes.entries import Described, Followed, Wording, follow, index_for, may_have_entry, present_entry
+from zcode_memory.changes.ledger import Ledger
+from zcode_memory.changes.schema import ChangeRow, Record, among
+from zcode_memory.changes.write import Change
+from zcode_memory.enums import Action, Actor, ChangeKind, ErrorCode, Via
 from zcode_memory.errors import CodedError
+from zcode_memory.format import memory_file
 from zcode_memory.format.diff import unified_diff
-from zcode_memory.format.index.edit import Index, Removal
-from zcode_memory.format.index.line import without
-from zcode_memory.format.index.links import Names, canonical, file_links
-from zcode_memory.format.names import INDEX, is_name, with_suffix
-from zcode_memory.format.text import MAX_TEXT_BYTES, decode
+from zcode_memory.format.names import is_name, with_suffix
+from zcode_memory.format.text import MAX_TEXT_BYTES, Editable, decode
 from zcode_memory.format.versions import version_of
-from zcode_memory.job import Job
 from zcode_memory.memories.names import spelling
+from zcode_memory.memories.save import Expected, Saved, check_version, stem_of
 from zcode_memory.projects.scope import Scope
-from zcode_memory.store import caches
-from zcode_memory.store.activity import Activity
-from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.history import Earlier, History, Revision
+from zcode_memory.runtime import Call
 from zcode_memory.store.layout import MemoryRef
-from zcode_memory.store.settings import Settings
+
+
+class Revision(NamedTuple):
+    record: Record
+    change: ChangeRow
+    ref: MemoryRef
+    """Where the memory is now. For one that has left the project, it is where it was."""
+    size: int
+
+    @property
+    def by(self) -> Actor | None:
+        if self.change.kind:
+            return Actor.REPAIR if self.change.kind == ChangeKind.REPAIR else Actor.IMPORT
+        actor = Actor.AGENT if self.change.via in (Via.AGENT, Via.LEARNING) else Actor.USER
+        return actor if self.change.via else None
 
 
 class Comparison(NamedTuple):
@@ -31,92 +44,71 @@ class Comparison(NamedTuple):
     content: str
     diff: str | None
     version: str | None
-    """Of the present text."""
+    """The version of the present text."""
 
 
-@dataclass(frozen=True, slots=True)
-class Revisions:
-    catalog: Catalog
-    history: History
-    activity: Activity
-    settings: Settings
-    job: Job
-
-    def newest_first(self, scope: Scope, name: str | None) -> list[Revision]:
-        name = None if name is None else with_suffix(name)
-        found = [revision for place in scope.places for revision in self.history.revisions(place.key, name)]
-        if name and not found:
-            found = [each for each in self.newest_first(scope, None) if spelling(each.name) == spelling(name)]
-        return sorted(found, key=lambda revision: -revision.at_ms)
-
-    def get(self, scope: Scope, revision: str) -> tuple[MemoryRef, Earlier]:
-        for place in scope.places:
-            if earlier := self.history.get(place.key, revision):
-                return MemoryRef(place.key, earlier.name), earlier
-        raise CodedError(ErrorCode.REVISION_NOT_FOUND, f"This project's history has no revision {revision[:80]!r}.")
-
-    def compare(self, scope: Scope, revision: str) -> Comparison:
-        ref, earlier = self.get(scope, revision)
-        if len(earlier.content) > MAX_TEXT_BYTES:
-            raise CodedError(ErrorCode.FILE_TOO_LARGE, "That text is over 5 MiB. Restore it to read it.")
-        # Undoing an import also keeps attachments, which are not memories.
-        present = self.catalog.read(ref) if is_name(ref.name) else None
-        content, now = decode(earlier.content).text, decode(present.data).text if present else ""
-        diff = unified_diff(content, now, (revision, ref.name), self.job.pause)
-        return Comparison(ref.name, content, diff, present and version_of(present.data))
-
-    def owner(self, scope: Scope, name: str) -> MemoryRef | None:
-        """Which place had a file that is gone."""
-        keys = (place.key for place in scope.places if self.history.revisions(place.key, name))
-        return next((MemoryRef(key, name) for key in keys), None)
-
-    def lines_in_earlier_indexes(self, ref: MemoryRef) -> list[Removal]:
-        """The model may have dropped the entry from the index before it overwrote the file."""
-        for _, index in self._earlier_indexes(ref.key):
-            if lines := index.removals(ref.name):
-                return lines
-        return []
-
-    def purge(self, ref: MemoryRef) -> None:
-        for earlier, span in self.activity.earlier_names(ref).items():
-            # Another memory may have had that name at another time.
-            is_taken = any(
-                not span.since_ms <= each.at_ms <= span.until_ms for each in self.history.revisions(*earlier)
-            )
-            if is_taken or self.catalog.has(earlier):
-                self.history.purge(earlier, *span)
-            else:
-                self._purge(earlier)
-        self._purge(ref)
-
-    def purge_traces(self, ref: MemoryRef) -> None:
-        """What even a file that we never wrote leaves behind."""
-        self.activity.purge(ref, self.history.root_ids())
-        caches.purge(self.settings, str(self.catalog.memory_dir(ref.key)), ref)
-
-    def _purge(self, ref: MemoryRef) -> None:
-        self.history.purge(ref)
-        self.purge_traces(ref)
-        # Its summary may also stand in a line that it shared with another memory, or in an earlier index.
-        for revision, _, lines in self.history.index_lines(ref.key):
-            if any(link.name == canonical(ref.name) for line in lines for link in file_links(line.before, Names())):
-                self.history.amend_index_lines(revision, _without_words_about(ref.name, lines))
-        for revision, index in self._earlier_indexes(ref.key):
-            if index.remove(ref.name):
-                self.history.amend(revision, index.to_bytes())
-
-    def _earlier_indexes(self, key: str) -> Iterator[tuple[str, Index]]:
-        for revision in self.history.revisions(key, INDEX):
-            if earlier := self.history.get(key, revision.id):
-                yield revision.id, Index(earlier.content)
+def revisions(ledger: Ledger, scope: Scope, name: str | None = None, only: str | None = None) -> list[Revision]:
+    """Return the earlier texts of a scope, of the memories with a `name`, or `only` one revision; newest first."""
+    keys = json.dumps([place.key for place in scope.places])
+    here = f"({among('old_key')} OR memory IN (SELECT id FROM memories WHERE {among('key')}))"
+    with ledger.transaction():
+        rows = ledger.records(
+            f"before IS NOT NULL AND in_history AND {here} AND revision = coalesce(?, revision)", keys, keys, only
+        )
+        places = {memory.id: memory.ref for memory in ledger.memories(among("key"), keys)}
+        query = f"SELECT version, length(content) FROM texts WHERE {among('version')}"
+        sizes = dict(ledger.rows(query, json.dumps([record.before for record, _ in rows])))
+    kept = ((record, change) for record, change in rows if record.before in sizes)
+    found = [Revision(r, change, places.get(r.memory, r.old_ref), sizes[r.before]) for r, change in kept]
+    if name is None:
+        return found
+    name = with_suffix(name)
+    return (
+        [each for each in found if each.ref.name == name]
+        or [each for each in found if spelling(each.ref.name) == spelling(name)]
+        or [each for each in found if spelling(each.record.old_ref.name) == spelling(name)]
+    )
 
 
-def _without_words_about(name: str, lines: list[Removal]) -> list[Removal]:
-    kept = []
-    for line in lines:
-        links = file_links(line.before, Names())
-        doomed = {link for link in links if link.name == canonical(name)}
-        before = without(line.before, links, doomed) if doomed else line.before
-        if before is not None:
-            kept.append(line._replace(before=before, after=None) if doomed else line)
-    return kept
+def find(ledger: Ledger, scope: Scope, revision: str) -> tuple[Revision, bytes]:
+    for found in revisions(ledger, scope, only=revision):
+        return found, ledger.text(found.record.before) or b""
+    raise CodedError(ErrorCode.REVISION_NOT_FOUND, f"This project's history has no revision {revision[:80]!r}.")
+
+
+def compare(call: Call, scope: Scope, revision: str) -> Comparison:
+    (_, _, ref, size), earlier = find(Ledger.of(call), scope, revision)
+    if size > MAX_TEXT_BYTES:
+        raise CodedError(ErrorCode.FILE_TOO_LARGE, "That text is over 5 MiB. Restore it to read it.")
+    # Undoing an import also keeps attachments, which are not memories.
+    present = call.catalog.read(ref) if is_name(ref.name) else None
+    content, now = decode(earlier).text, decode(present.data).text if present else ""
+    diff = unified_diff(content, now, (revision, ref.name), call.job.pause)
+    return Comparison(ref.name, content, diff, present and version_of(present.data))
+
+
+def restore(change: Change, scope: Scope, revision: str, expected: Expected) -> Saved:
+    ledger = change.ledger
+    (record, _, ref, _), data = find(ledger, scope, revision)
+    if stem_of(ref) != stem_of(record.old_ref):
+        file = Editable(data)
+        data = file.encode(memory_file.with_name(file.decoded.raw, stem_of(ref)))
+    with change.locked():
+        check_version(ref, old := change.read(ref), expected)
+        before, now = (Described.of(text, change.call.guard) for text in (old, data))
+        index = index_for(change, ref, now) if may_have_entry(ref) else None
+        entry = present_entry(change, index, ref, before) if index and old is not None else None
+        # A memory that has gone to another project stays there, so its earlier text comes back as a new one.
+        memory = record.memory if ledger.memories("id = ? AND key = ?", record.memory, ref.key) else None
+        if memory and old != data and change.memory_at(ref) != memory:
+            change.put(ref, None, Action.RESTORE, entry=entry)
+        change.put(ref, data, Action.RESTORE, like=record.stat, memory=memory, entry=entry)
+        if index is None:
+            return Saved(ref, version_of(data), Followed())
+        if not index.own_entry(ref.name):
+            index = with_entries_back(ledger, index, [record], ref.name)
+        elif old is not None and before.description != now.description:
+            index = with_earlier_wording(ledger, index, record, ref.name, before.description)
+        followed = follow(index, ref.name, before, now, change.pairings(ref.key), Wording.ASK, add=False)
+        change.put_index(ref.key, index, Action.RESTORE)
+    return Saved(ref, version_of(data), followed)

@@ -1,6 +1,5 @@
 """Reading one memory, for a person."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from zcode_memory.enums import ErrorCode
@@ -10,10 +9,9 @@ from zcode_memory.format.index.load import LoadedIndex, load_index
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.text import decode
 from zcode_memory.format.versions import version_of
-from zcode_memory.job import Job
 from zcode_memory.memories.names import existing, link_target, listings_of
 from zcode_memory.projects.scope import Scope
-from zcode_memory.store.catalog import Catalog
+from zcode_memory.runtime import Call
 from zcode_memory.store.layout import GLOBAL, MemoryRef
 
 
@@ -36,10 +34,9 @@ class Rendered(NamedTuple):
     truncated: bool
 
 
-@dataclass(frozen=True, slots=True)
 class Reading:
-    catalog: Catalog
-    job: Job
+    def __init__(self, call: Call) -> None:
+        self.catalog, self.job = call.catalog, call.job
 
     def open(self, scope: Scope, name: str) -> Opened:
         ref = scope.find(self.catalog, name)

@@ -7,7 +7,6 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from heapq import nlargest
 
 from zcode_memory.format import memory_file
@@ -18,9 +17,9 @@ from zcode_memory.language.terms import UNSPACED, pairs
 from zcode_memory.memories.likeness import ALIKE, Gist, gist_of, gist_of_note, likeness
 from zcode_memory.memories.names import listings_of
 from zcode_memory.projects.scope import Scope
-from zcode_memory.store.catalog import Catalog
+from zcode_memory.runtime import Call
 from zcode_memory.store.layout import MemoryRef
-from zcode_memory.store.listing import ListedFile, Listing
+from zcode_memory.store.listing import ListedFile
 
 _LARGEST_NOTE_BYTES = 200_000
 _MOST_SIMILAR = 3
@@ -31,37 +30,25 @@ _WORD_START = re.compile(r"\b\w{2,6}")
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Twins:
-    """`similar_to` for a scope."""
-
-    catalog: Catalog
-    job: Job
-
-    def resembling(self, scope: Scope, description: str, body: str, but: MemoryRef | None = None) -> list[ListedFile]:
-        listings = listings_of(self.catalog, (place.key for place in scope.places))
-        return similar_to(listings, description, body, self.job, but)
-
-    def of_saved(self, scope: Scope, ref: MemoryRef, description: str, body: str) -> list[ListedFile]:
-        """The memory is saved by now, so no failure here may say otherwise."""
-        try:
-            return self.resembling(scope, description, memory_file.body_of(body), but=ref)
-        except Exception:
-            _log.exception("Could not look for memories that resemble a new one")
-            return []
+def similar_to_saved(call: Call, scope: Scope, ref: MemoryRef, description: str, body: str) -> list[ListedFile]:
+    """The memory is saved by now, so no failure here may say otherwise."""
+    try:
+        return similar_to(call, scope, description, memory_file.body_of(body), but=ref)
+    except Exception:
+        _log.exception("Could not look for memories that resemble a new one")
+        return []
 
 
-def similar_to(
-    listings: Iterable[Listing], description: str, body: str, job: Job, but: MemoryRef | None = None
-) -> list[ListedFile]:
+def similar_to(call: Call, scope: Scope, description: str, body: str, but: MemoryRef | None = None) -> list[ListedFile]:
     """Return the memories that a new one would double, the most alike first."""
+    listings = listings_of(call.catalog, (place.key for place in scope.places))
     listed = (file for listing in listings for file in listing.files if file.size <= _LARGEST_NOTE_BYTES)
     files = [file for file in listed if is_memory(file.name) and file.ref != but]
     new, body = gist_of(description, body), body[:_LARGEST_NOTE_BYTES]
     if len(files) > 2 * _CANDIDATES_FOR_ONE:
         # Splitting every note into terms takes seconds, so the new note's words are looked for in their bytes.
         claims, texts, length = [], [], 2 * (len(body.encode()) + _HEAD_BYTES)
-        for file in job.paced(files, 64):
+        for file in call.job.paced(files, 64):
             texts.append(text := (file.read() or b"")[:length].lower())
             claims.append(text.partition(b"\ndescription:")[2].partition(b"\n")[0].strip(b" >|-") or text[:_HEAD_BYTES])
         numbers = [*_probed(description, claims), *_probed(f"{description}\n{body}", texts)]

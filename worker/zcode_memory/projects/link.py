@@ -1,35 +1,31 @@
 """Making and ending links, and finding the project that a folder might be linked to."""
 
 import os
-from dataclasses import dataclass
 
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError
 from zcode_memory.format.keys import project_key
 from zcode_memory.format.names import INDEX, check_key, is_markdown, is_segment
 from zcode_memory.format.text import well_formed
-from zcode_memory.job import Job
-from zcode_memory.projects.locate import Locating
+from zcode_memory.projects.locate import locate, main_checkout
 from zcode_memory.projects.remotes import Remotes
 from zcode_memory.projects.scope import Scope
-from zcode_memory.projects.workspaces import Record
 from zcode_memory.projects.zcode import zcode_root
+from zcode_memory.runtime import Call
 from zcode_memory.store import files, layout, locks
-from zcode_memory.store.catalog import Catalog
-from zcode_memory.store.links import Link, Links
-from zcode_memory.store.settings import Settings, existing_folder, typed_path
+from zcode_memory.store.links import Link
+from zcode_memory.store.settings import existing_folder, typed_path
+
+_NOT_UTF8 = "A folder whose name is not UTF-8 cannot be linked."
 
 
-@dataclass(frozen=True, slots=True)
 class Linking:
-    settings: Settings
-    catalog: Catalog
-    links: Links
-    locating: Locating
-    job: Job
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.settings, self.catalog, self.links = call.settings, call.catalog, call.links
 
     def link(self, typed_workspace: str, key: str | None, typed_folder: str | None) -> Link:
-        scope = self.locating.scope_of(existing_folder(typed_workspace))
+        scope = locate(self.call, existing_folder(typed_workspace))
         workspace = scope.link.workspace if scope.link else str(scope.home)
         if (key is None) == (typed_folder is None):
             raise CodedError(ErrorCode.REQUEST_INVALID, "Give either key or folder.", field="key")
@@ -37,18 +33,18 @@ class Linking:
             link = self._to_folder(workspace, self._lasting_folder(scope, str(typed_folder)))
         else:
             link = self._to_key(workspace, key)
-        if well_formed(paths := f"{workspace}{link.folder}") != paths:
-            raise _invalid("A folder whose name is not UTF-8 cannot be linked.")
-        with locks.write_lock(self.catalog.root, self.job):
+        if well_formed(workspace) != workspace:
+            raise _invalid(_NOT_UTF8)
+        with locks.write_lock(self.catalog.root, self.call.job):
             # By this folder, an undo tells the root from a drive that is away.
             os.makedirs(layout.projects_dir(self.catalog.root), exist_ok=True)
             self.links.put(workspace, link)
-        scope.note_folders(self.locating.workspaces)
+        scope.note_folders(self.call.workspaces)
         return link
 
     def unlink(self, workspace: str) -> Link | None:
-        if link := self.locating.scope_of(workspace).link:
-            with locks.write_lock(self.catalog.root, self.job):
+        if link := locate(self.call, workspace).link:
+            with locks.write_lock(self.catalog.root, self.call.job):
                 self.links.put(link.workspace, None)
         return link
 
@@ -70,8 +66,7 @@ class Linking:
         remote = scope.repository.remote() if scope.repository and not scope.link else None
         keys = set(Remotes(self.catalog.root).keys(remote)) if remote else set()
         others = sorted(filter(is_segment, keys - {place.key for place in scope.places} - {layout.GLOBAL}))
-        known = self.locating.workspaces.known() if others else {}
-        return [key for key in others if not known.get(key, Record()).attached_to and self._has_memories(key)]
+        return [key for key in others if not self.call.workspaces.get(key).attached_to and self._has_memories(key)]
 
     @staticmethod
     def committed_folder(scope: Scope) -> str | None:
@@ -100,7 +95,7 @@ class Linking:
         folder, repository = os.path.realpath(typed_path(typed, ErrorCode.WORKSPACE_RELATIVE)), scope.repository
         if not os.path.isdir(folder):
             raise _invalid(f"There is no folder {folder}.")
-        main = self.locating.main_checkout(repository) if repository and repository.is_worktree else None
+        main = main_checkout(self.call, repository) if repository and repository.is_worktree else None
         if not (main and repository and files.is_inside(folder, repository.top)):
             return folder
         if files.is_inside(str(scope.home), repository.top):
@@ -114,7 +109,7 @@ class Linking:
         """The key of the memory that is meant by a project's own folder, or by a folder of its code."""
         if os.path.isfile(os.path.join(folder, INDEX)):
             return None
-        scope = self.locating.scope_of(folder)
+        scope = locate(self.call, folder)
         is_top = scope.repository and scope.repository.top == folder
         keys = [project_key(folder), *([scope.saves_to.key] if is_top or _other_file(folder) else [])]
         return next(filter(self._has_memories, keys), None)
@@ -144,7 +139,9 @@ class Linking:
         for other in self.links.folders().values():
             if other != folder and (files.is_inside(other, folder) or files.is_inside(folder, other)):
                 raise _invalid(f"{folder} overlaps {other}, which is linked already.")
-        return Link.to_folder(workspace, folder)
+        if well_formed(folder) != folder:
+            raise _invalid(_NOT_UTF8)
+        return Link(workspace, self.links.key_for(folder), folder)
 
 
 def _other_file(folder: str) -> str | None:

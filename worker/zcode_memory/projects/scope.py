@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from zcode_memory.format.names import check_key, check_name, with_suffix
 from zcode_memory.projects.repositories import Repository
-from zcode_memory.projects.workspaces import Workspaces
 from zcode_memory.store.catalog import Catalog, link_missing
 from zcode_memory.store.layout import GLOBAL, MemoryRef
 from zcode_memory.store.links import Link
 from zcode_memory.store.listing import Listing
+from zcode_memory.store.workspaces import Workspaces
 
 
 class Label(StrEnum):

@@ -1,21 +1,19 @@
 """Ranked recall: for a question, for a prompt and for `/memory`."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from zcode_memory.errors import CodedError
 from zcode_memory.format.index.load import load_index
 from zcode_memory.format.names import is_memory
-from zcode_memory.format.secrets.guard import SecretGuard
 from zcode_memory.format.text import one_line
 from zcode_memory.format.versions import version_of
-from zcode_memory.job import Job
 from zcode_memory.projects.scope import Label, Scope
+from zcode_memory.recall.embeddings.client import Embedder
 from zcode_memory.recall.ranking import Certainty, Match, Question, Ranker
 from zcode_memory.recall.recalled import Recalled
 from zcode_memory.recall.sightings import Sighting
-from zcode_memory.recall.word_indexes import Opened
-from zcode_memory.store.catalog import Catalog
+from zcode_memory.recall.word_indexes import Opened, WordIndexes
+from zcode_memory.runtime import Call, Runtime
 from zcode_memory.store.layout import GLOBAL
 from zcode_memory.store.listing import ListedFile, Listing
 
@@ -30,12 +28,15 @@ class Found(NamedTuple):
     semantic: bool
 
 
-@dataclass(frozen=True, slots=True)
+def make_ranker(runtime: Runtime) -> Ranker:
+    settings, guard = runtime.settings, runtime.guard
+    return Ranker(WordIndexes(settings, guard.masked, guard.enabled), Embedder(settings, runtime.options.embeddings))
+
+
 class Recall:
-    catalog: Catalog
-    ranker: Ranker
-    guard: SecretGuard
-    job: Job
+    def __init__(self, call: Call) -> None:
+        self.catalog, self.guard, self.job = call.catalog, call.guard, call.job
+        self.ranker = call.kept(make_ranker)
 
     def for_question(self, scope: Scope, question: Question) -> Found:
         """Unlike a conversation, a caller who names a project is told when there is none."""

@@ -1,11 +1,10 @@
 """What is added to one prompt: the memories that the conversation has not seen, and word of those that have changed."""
 
 import contextlib
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from zcode_memory.app.trail import Trail
-from zcode_memory.enums import EventKind
+from zcode_memory.changes.log import Recorder
+from zcode_memory.enums import EventKind, Via
 from zcode_memory.errors import CodedError
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_if_any
@@ -16,7 +15,7 @@ from zcode_memory.recall.message import Changed, recall_message
 from zcode_memory.recall.ranking import Question
 from zcode_memory.recall.recalled import Recalled
 from zcode_memory.recall.sightings import GONE, HINT, NOTICE, Sighting
-from zcode_memory.store.catalog import Catalog
+from zcode_memory.runtime import Call
 
 # More are told at the next prompt.
 _CHANGES = 8
@@ -36,11 +35,10 @@ class Added(NamedTuple):
     hints: list[Recalled]
 
 
-@dataclass(frozen=True, slots=True)
 class Prompting:
-    catalog: Catalog
-    recall: Recall
-    trail: Trail
+    def __init__(self, call: Call, conversation: str | None) -> None:
+        self.catalog, self.recall = call.catalog, Recall(call)
+        self.log = Recorder(call, Via.PROMPT, conversation)
 
     def added_to(self, scope: Scope, prompt: Prompt) -> Added:
         every = sightings.parse(prompt.visible)
@@ -54,8 +52,8 @@ class Prompting:
         if not (full or hints or changes):
             return Added("", [], [], [])
         text, shown = recall_message(full, hints, [change for change, _ in changes])
-        self.trail.recalled((each.memory.file.ref, len(each.block)) for each in shown)
-        self.trail.recalled(((hint.file.ref, len(hint.name + hint.description)) for hint in hints), EventKind.HINTED)
+        self.log.recalled((each.memory.file.ref, len(each.block)) for each in shown)
+        self.log.recalled(((hint.file.ref, len(hint.name + hint.description)) for hint in hints), EventKind.HINTED)
         ids = [notice for _, notice in changes]
         ids += [Sighting.of_span(each.memory.name, each.memory.version, each.span) for each in shown]
         ids += [Sighting(hint.name, hint.version, HINT) for hint in hints]

@@ -7,10 +7,11 @@ from typing import Any, BinaryIO
 
 from zcode_memory.api.contract import CONTRACT, PREFIX, method
 from zcode_memory.api.dispatch import dispatch
-from zcode_memory.app.wiring import Application, Options
 from zcode_memory.job import Job, Pause
+from zcode_memory.projects.roots import create_root
 from zcode_memory.rpc import framing
 from zcode_memory.rpc.scheduler import Scheduler, Task, Urgency
+from zcode_memory.runtime import Options, Runtime
 
 Json = dict[str, Any]
 
@@ -25,16 +26,16 @@ Step = Callable[[Pause], Json | None]
 def serve(options: Options) -> None:
     # Whatever a library prints must not land in the protocol.
     output, sys.stdout = sys.stdout.buffer, sys.stderr
-    app = Application(options)
-    app.roots.create()
+    runtime = Runtime(options)
+    create_root(runtime.settings)
     for first_needed in ("context", "listProjects"):
         method(first_needed)
-    Server(app, sys.stdin.buffer, output).run()
+    Server(runtime, sys.stdin.buffer, output).run()
 
 
 class Server:
-    def __init__(self, app: Application, source: BinaryIO, sink: BinaryIO) -> None:
-        self._app = app
+    def __init__(self, runtime: Runtime, source: BinaryIO, sink: BinaryIO) -> None:
+        self._runtime = runtime
         self._lines = framing.LineReader(source)
         self._sink = sink
         self._jobs: dict[Any, Job] = {}
@@ -88,16 +89,16 @@ class Server:
         job = self._jobs[request_id] = Job()
 
         def report(done: int, total: int) -> None:
-            self._app.progress = done, total
+            self._runtime.progress = done, total
             if request_id is not None:
                 progress = {"id": request_id, "done": done, "total": total}
                 self._send({"jsonrpc": "2.0", "method": "$/progress", "params": progress})
 
         def step(pause: Pause) -> Json:
             job.start(pause, report if "progress" in spec else None)
-            result = dispatch(self._app, name[len(PREFIX) :], params, job)
+            result = dispatch(self._runtime, name[len(PREFIX) :], params, job)
             if "progress" in spec:
-                self._app.progress = None
+                self._runtime.progress = None
             if self._jobs.get(request_id) is job:
                 del self._jobs[request_id]
             return {"jsonrpc": "2.0", "id": request_id, "result": result}

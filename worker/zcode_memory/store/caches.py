@@ -4,11 +4,11 @@ import contextlib
 import hashlib
 import os
 import sqlite3
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from zcode_memory.format.names import INDEX
-from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.settings import Settings
 
 # Raise it when terms or passages are made in another way; the files of other formats are then passed over.
@@ -78,17 +78,18 @@ def discard(path: Path) -> None:
         file.unlink(missing_ok=True)
 
 
-def purge(settings: Settings, folder: str, ref: MemoryRef) -> None:
-    """The words go whole, since a deleted term lingers in their index. Other memories' vectors stay."""
-    words, vectors = cache_files(settings, folder)
-    discard(words)
+def purge(settings: Settings, names: Collection[str]) -> None:
+    """Clear every project's caches of the memories with these names, since a text may have been in another.
+
+    Word indexes go whole, because a deleted term lingers in them. Other memories' vectors stay, being slow to make.
+    """
+    cache = settings.state_dir / "cache"
     prune(settings)
-    # Of every project, since the text may have been in another, and these are unmasked and soon rebuilt.
-    for file in folded_file(settings, folder).parent.glob("*"):
+    for file in (*cache.glob("words/*"), *cache.glob("search/*")):
         file.unlink(missing_ok=True)
-    if vectors.exists():
+    for vectors in cache.glob("meaning/*.sqlite"):
         try:
             with contextlib.closing(connect(vectors, "")) as db, db:
-                db.execute("DELETE FROM vectors WHERE name IN (?, ?)", (ref.name, INDEX))
+                db.executemany("DELETE FROM vectors WHERE name = ?", [(name,) for name in (*names, INDEX)])
         except sqlite3.Error:
             discard(vectors)

@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,7 +23,7 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _BINARY
 _NO_SUCH_NAME = (errno.EINVAL, errno.EBADF) if sys.platform == "win32" else ()
 ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, *_NO_SUCH_NAME)
 
-STAGING_GLOB = ".dsh-zcode-memory*.tmp"
+STAGING_PREFIX = ".dsh-zcode-memory"
 # Windows refuses to replace a file that an editor, an indexer or a virus scanner has open. dsh waits as long.
 _RETRY_SECONDS = (0.02, 0.04, 0.08, 0.16, 0.2, 0.2, 0.2, 0.2) if sys.platform == "win32" else ()
 _JUNCTION_TAG = 0xA0000003
@@ -76,7 +76,7 @@ def staged(
 
     The name is this writer's own, even if a lock has failed.
     """
-    staging = folder / STAGING_GLOB.replace("*", f".{os.urandom(8).hex()}")
+    staging = folder / f"{STAGING_PREFIX}.{os.urandom(8).hex()}.tmp"
     try:
         try:
             _write_new(staging, data, mode, owner, flushed)
@@ -106,7 +106,7 @@ def replace(path: Path, data: bytes, mode: int = 0o600) -> None:
     old = path.stat() if path.exists() else None
     with staged(path.parent, data, old.st_mode if old else mode_of_copy(mode), old) as staging:
         put_in_place(staging, path)
-    sync_folder(path.parent)
+    sync_folders([path.parent])
 
 
 def mode_of_copy(mode: int) -> int:
@@ -114,9 +114,9 @@ def mode_of_copy(mode: int) -> int:
     return mode & 0o777 | stat.S_IWUSR
 
 
-def sync_folder(folder: Path) -> None:
-    """Make a rename survive a power cut, where the system can."""
-    if sys.platform != "win32":
+def sync_folders(folders: Iterable[Path]) -> None:
+    """Make the renames in these folders survive a power cut, where the system can."""
+    for folder in folders if sys.platform != "win32" else ():
         with contextlib.suppress(OSError):
             descriptor = os.open(folder, os.O_RDONLY)
             try:
@@ -138,6 +138,9 @@ def flush(descriptor: int) -> None:
 
 def flush_together(paths: Sequence[Path]) -> None:
     """Flushes that wait at once share the drive's work. `syncfs` would wait for every other program's writes too."""
+    if len(paths) <= 2:
+        _flush_each(paths)
+        return
     shares = [paths[start::_FLUSH_THREADS] for start in range(min(len(paths), _FLUSH_THREADS))]
     flushes = [_flushers().submit(_flush_each, share) for share in shares]
     # Every one is waited for, so that no file is still open when a failure is cleaned up.

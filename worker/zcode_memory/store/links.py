@@ -1,61 +1,47 @@
 """The links that the user made. They are in the home, where no repository and no other machine can write."""
 
 import os
-from functools import cached_property
+from typing import NamedTuple
 
-import msgspec
-
-from zcode_memory.enums import ErrorCode
-from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.keys import project_key
 from zcode_memory.store.layout import LINKED
-from zcode_memory.store.settings import Settings, read_json, write_json
+from zcode_memory.store.state import Kind, State
 
 
-class Link(msgspec.Struct, frozen=True, omit_defaults=True):
+class Link(NamedTuple):
     workspace: str
     key: str
     folder: str | None = None
     """A real path, for memories outside the root."""
 
-    @classmethod
-    def to_folder(cls, workspace: str, folder: str) -> "Link":
-        return cls(workspace, LINKED + project_key(folder), folder)
-
-
-class _Stored(msgspec.Struct):
-    format: int = 1
-    links: list[Link] = []
-
 
 class Links:
-    """As they are when first asked for. A damaged file is an error, since saves would go to another project."""
+    """A state that cannot be read is an error here, since saves would go to another project."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._file = os.path.join(settings.state_dir, "links.json")
-
-    @cached_property
-    def by_key(self) -> dict[str, Link]:
-        """By the key of the linked folder itself."""
-        try:
-            stored = msgspec.convert(read_json(self._file), _Stored)
-            if stored.format > _Stored().format:
-                raise ValueError("a newer release wrote it")
-            return {project_key(link.workspace): link for link in stored.links}
-        except (ValueError, OSError, msgspec.ValidationError, CodedError) as error:
-            message = f"Cannot read {self._file}: {describe(error)}. Mend the file, or delete it and link again."
-            raise CodedError(ErrorCode.SETTINGS_INVALID, message) from None
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.by_key = {key: Link(*row) for key, row in state.all(Kind.LINK).items()}
+        """The links as they were when the call began, by the key of the workspace that is linked."""
 
     def folders(self) -> dict[str, str]:
-        """The folders of memories, by their keys."""
+        """Return the linked folders of memories, by their keys."""
         return {link.key: link.folder for link in self.by_key.values() if link.folder}
 
     def put(self, workspace: str, link: Link | None) -> None:
-        """With the root's write lock held. None ends the link."""
-        self.__dict__.pop("by_key", None)
-        self.by_key.pop(project_key(workspace), None)
-        if link:
-            self.by_key[project_key(workspace)] = link
-        stored = _Stored(links=list(self.by_key.values()))
-        write_json(self._settings.make_state_dir() / "links.json", msgspec.to_builtins(stored))
+        """Store the workspace's link, or end it with None."""
+        self._state.put(Kind.LINK, project_key(workspace), link)
+
+    def key_for(self, folder: str) -> str:
+        """Return the id of a folder of memories. It keeps its id, and so its history, when it is moved."""
+        info, known = os.stat(folder), self._state.all(Kind.LINKED_FOLDER)
+        inode = [info.st_dev, info.st_ino]
+        at_path = (key for key, (path, _) in known.items() if path == folder)
+        moved = (key for key, (path, was) in known.items() if was == inode and not os.path.isdir(path))
+        key = next(at_path, None) or next(moved, None) or LINKED + project_key(folder)
+        if known.get(key, [folder])[0] != folder and known[key][1] != inode:
+            key = f"{key[:-16]}{os.urandom(8).hex()}"  # A folder that moved away from this path has that key.
+        self._state.put(Kind.LINKED_FOLDER, key, [folder, inode])
+        for link in self.by_key.values():
+            if link.key == key and link.folder != folder:
+                self.put(link.workspace, link._replace(folder=folder))
+        return key

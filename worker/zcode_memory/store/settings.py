@@ -13,6 +13,7 @@ from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.text import decode
 from zcode_memory.store import files, layout
 from zcode_memory.store.catalog import Catalog
+from zcode_memory.store.state import Kind, State
 
 _QUOTES = ('""', "''", "“”")
 
@@ -44,6 +45,10 @@ def existing_folder(typed: str) -> str:
     return workspace
 
 
+def path_id(path: str) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+
+
 def read_json(path: str | Path) -> dict[str, Any]:
     """A JSON object that a person may have edited; empty if absent. Raises ValueError or OSError."""
     data = files.read_bytes(path)
@@ -61,6 +66,7 @@ class Settings:
     def __init__(self, home: Path, pinned_root: str = "") -> None:
         self.home = home
         self.state_dir = home / "dsh-zcode-memory"
+        self.state = State(self.state_dir)
         self.default_root = str(home / "memories")
         self._file = str(home / "dsh-zcode-memory.json")
         self._pinned_root = pinned_root.strip()
@@ -77,7 +83,7 @@ class Settings:
             return root
         if root.source == RootSource.SETTINGS:
             raise _away(root, "choose a root on the settings page or with `zcode-memory root PATH`")
-        if root.source == RootSource.CONFIG and self._marker_of(root).exists():
+        if root.source == RootSource.CONFIG and self.state.get(Kind.PINNED_ROOT, path_id(root.path)):
             raise _away(root, "change the memoryRoot config (or --root). To start afresh there, create the folder")
         if self._keeps_root:
             with contextlib.suppress(OSError):  # The call that needs the root will name the cause.
@@ -88,14 +94,14 @@ class Settings:
         """For a process that may write: from now on, a root that may be created is there."""
         self._keeps_root = True
         root = self.root()
-        if root.source == RootSource.CONFIG and os.path.isdir(root.path):
-            marker = self._marker_of(root)
-            if not marker.exists():
-                self.make_state_dir(marker.parent.name)
-                marker.touch()
-        is_inside = root.source == RootSource.SETTINGS and Path(root.path).is_relative_to(self.home)
-        if is_inside and "home" not in self.saved():  # Earlier releases did not note it.
-            self.save("home", str(self.home))
+        # Nothing tells us when the config is edited, so a pinned root counts as set when it is first used.
+        is_pinned = root.source == RootSource.CONFIG and os.path.isdir(root.path)
+        if is_pinned and not self.state.get(Kind.PINNED_ROOT, path_id(root.path)):
+            self.state.note(Kind.PINNED_ROOT, path_id(root.path), True)
+
+    def portable(self, path: str) -> str:
+        """Return a path in the form in which it is stored: relative if it is in the home, so that it moves along."""
+        return Path(path).relative_to(self.home).as_posix() if Path(path).is_relative_to(self.home) else path
 
     def saved_root(self) -> str:
         """A root inside the home moves with it, so that a copy of the home does not work on the original's."""
@@ -166,10 +172,6 @@ class Settings:
                 self._stored_path(saved, ErrorCode.SETTINGS_INVALID, f"memoryRoot in {self._file}"), RootSource.SETTINGS
             )
         return Root(self.default_root, RootSource.DEFAULT)
-
-    def _marker_of(self, root: Root) -> Path:
-        """Nothing tells us when the config is edited, so a pinned root counts as set when it is first used."""
-        return self.state_dir / "pinned-roots" / hashlib.sha256(os.fsencode(root.path)).hexdigest()[:16]
 
     @staticmethod
     def _stored_path(text: str, code: ErrorCode, where: str) -> str:

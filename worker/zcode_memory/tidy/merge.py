@@ -1,35 +1,34 @@
-"""Asking the model for merges, checking what it proposes, and making the rewrites that the user accepts."""
+"""Asking the model for merges, and checking what it proposes."""
 
 import os
 import posixpath
 from collections.abc import MutableMapping
-from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from zcode_memory.changes.write import Change
-from zcode_memory.enums import Action, ErrorCode
+from cachetools import LRUCache
+
 from zcode_memory.errors import CodedError
 from zcode_memory.format import frontmatter, memory_file
 from zcode_memory.format.diff import unified_diff
-from zcode_memory.format.names import check_key, check_name, is_index, with_suffix
-from zcode_memory.format.note_links import differ_in_links_only
+from zcode_memory.format.names import with_suffix
 from zcode_memory.format.secrets.scan import MASK, find_secrets
 from zcode_memory.format.text import decode, one_line
 from zcode_memory.format.versions import version_of
-from zcode_memory.job import Job
 from zcode_memory.memories.citations import Citations
-from zcode_memory.memories.save import Editing, check_version, encoded_alike
 from zcode_memory.projects.scope import Scope
 from zcode_memory.recall.find import Recall
 from zcode_memory.recall.recalled import Recalled
+from zcode_memory.runtime import Call, Runtime
+from zcode_memory.store import files
 from zcode_memory.store.layout import GLOBAL, MemoryRef
 from zcode_memory.store.listing import ListedFile
 from zcode_memory.tidy import request as tidy_request
+from zcode_memory.tidy.apply import Rewrite
 from zcode_memory.tidy.request import Merge
-from zcode_memory.tidy.survey import Surveying
+from zcode_memory.tidy.survey import survey
 
-_MOST_REWRITES = 100
+_MOST_REWRITES, _REQUESTS_KEPT = 100, 64
 _MAX_REASON, _MAX_DESCRIPTION, _MAX_BODY = 500, 2000, 2 * tidy_request.MAX_CHARACTERS
 
 
@@ -39,12 +38,6 @@ class Request(NamedTuple):
     prompt: str
     shown: dict[str, Recalled]
     """By the names that the model saw."""
-
-
-class Rewrite(NamedTuple):
-    ref: MemoryRef
-    expected: str
-    content: str | None
 
 
 class Proposal(NamedTuple):
@@ -57,31 +50,28 @@ class _UnfitError(Exception):
     """A proposal that the user is not shown."""
 
 
-@dataclass(frozen=True, slots=True)
 class Tidying:
-    surveying: Surveying
-    editing: Editing
-    recall: Recall
-    requests: MutableMapping[str, Request]
-    job: Job
+    def __init__(self, call: Call) -> None:
+        self.call, self.catalog, self.guard, self.job = call, call.catalog, call.guard, call.job
+        self.requests = call.kept(_requests)
 
     def prepare(self, scope: Scope) -> tuple[str, Request | None]:
         def read(file: ListedFile) -> tuple[Recalled, str] | None:
             self.job.pause()
-            note = self.recall.read(scope, file)
+            note = Recall(self.call).read(scope, file)
             if file.key == GLOBAL or MASK in note.text or not note.text.strip():
                 return None
             return note, date.fromtimestamp(max(file.written_ms // 1000, 86_400)).isoformat()
 
-        survey, masked = self.surveying.survey(scope, must_exist=False), self.editing.guard.masked
-        groups = [[pair.one, pair.other] for pair in (*survey.twins, *survey.related)]
-        prompt, shown = tidy_request.prompt_for([*groups, *([file] for file in survey.files)], read)
+        found, masked = survey(self.call, scope, must_exist=False), self.guard.masked
+        groups = [[pair.one, pair.other] for pair in (*found.twins, *found.related)]
+        prompt, shown = tidy_request.prompt_for([*groups, *([file] for file in found.files)], read)
         if len(shown) < 2:
-            return masked(survey.text), None
+            return masked(found.text), None
         request = Request(os.urandom(8).hex(), scope.saves_to.key, prompt, {note.name: note for note in shown})
         self.requests[request.ticket] = request
-        part = f"\n\nThe model reads {len(shown)} of {len(survey.files)} memories, the most alike first."
-        return masked(survey.text) + (part if len(shown) < len(survey.files) else ""), request
+        part = f"\n\nThe model reads {len(shown)} of {len(found.files)} memories, the most alike first."
+        return masked(found.text) + (part if len(shown) < len(found.files) else ""), request
 
     def propose(self, scope: Scope, ticket: str, reply: str) -> tuple[str, list[Proposal]]:
         request, merges = self.requests.get(ticket), tidy_request.merges_in(reply)
@@ -89,7 +79,7 @@ class Tidying:
             return "That request has expired. Run /memory tidy again.", []
         if merges is None:
             return "The model's reply could not be read. Nothing was changed.", []
-        citations = Citations(scope.listings(self.editing.catalog), self.job)
+        citations = Citations(scope.listings(self.catalog), self.job)
         proposals, touched = list[Proposal](), set[MemoryRef]()
         for merge in filter(None, merges):
             try:
@@ -104,32 +94,6 @@ class Tidying:
         if dropped := len(merges) - len(proposals):
             text += f" Dropped, for failing a check or overlapping another: {dropped}."
         return f"{text} Nothing was changed.", proposals
-
-    def apply(self, rewrites: list[Rewrite]) -> None:
-        refs = [MemoryRef(check_key(each.ref.key), check_name(each.ref.name)) for each in rewrites]
-        if len(set(refs)) < len(refs) or any(is_index(ref.name) for ref in refs):
-            raise CodedError(ErrorCode.FILE_INVALID_NAME, "Each rewrite must name another memory, and none the index.")
-        with self.editing.writing.locked():
-            changes = list(map(self._change, rewrites))
-            # A crash must not find a note deleted before its facts are in the survivor.
-            for change in sorted(changes, key=lambda change: change.after is None):
-                self.editing.writing.commit(change)
-
-    def _change(self, rewrite: Rewrite) -> Change:
-        writing, by, ref = self.editing.writing, self.editing.by, rewrite.ref
-        writing.check_case(ref)
-        old = writing.read(ref)
-        check_version(ref, old, rewrite.expected)
-        index = writing.current(ref.its_index)
-        if rewrite.content is None or old is None:
-            return Change(ref, old, None, Action.DELETE, by)
-        if rewrite.content == decode(old.data).text:
-            return Change(ref, old, old.data, Action.FIX, by)
-        is_relinked = differ_in_links_only(decode(old.data).text, rewrite.content)
-        # A save rewords the entry, but would also add a missing one, which undo does not take away.
-        has_entry = writing.index_of(ref, index, writing.described(old.data).cited_as).own_entry(ref.name)
-        action = Action.SAVE if has_entry and not is_relinked else Action.WRITE
-        return Change(ref, old, encoded_alike(ref, rewrite.content, old), action, by, old.stat if is_relinked else None)
 
     def _proposal(self, request: Request, merge: Merge, citations: Citations) -> Proposal:
         keep = _shown(request, merge.keep)
@@ -147,7 +111,7 @@ class Tidying:
         for file in citations.citing(moves, lambda file: bool(moves) and file.key != GLOBAL and file.ref not in after):
             text, _ = before[file.ref] = self._present(file.ref)
             # A proposal is stored with the conversation, where a secret must not go.
-            if self.editing.guard.masked(text) == text:
+            if self.guard.masked(text) == text:
                 after[file.ref] = citations.redirected(file.ref, text, moves)
         # A survivor is listed even if unchanged, so that nothing is deleted once it has gone.
         listed = {ref for ref, text in after.items() if text != before[ref][0]} | {*moves.values()}
@@ -161,9 +125,14 @@ class Tidying:
         return Proposal(one_line(merge.reason or "", _MAX_REASON), rewrites, [diff or "" for diff in diffs])
 
     def _present(self, ref: MemoryRef) -> tuple[str, str]:
-        if (data := self.editing.writing.current(ref)) is None:
+        file = self.catalog.read(ref)
+        if file is None or files.is_link(self.catalog.memory_dir(ref.key) / ref.name):
             raise _UnfitError
-        return decode(data).text, version_of(data)
+        return decode(file.data).text, version_of(file.data)
+
+
+def _requests(_: Runtime) -> MutableMapping[str, Request]:
+    return LRUCache(_REQUESTS_KEPT)
 
 
 def _shown(request: Request, name: str) -> Recalled:

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 from zcode_memory import __version__
 from zcode_memory.api import params, rows
-from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.wiring import UseCases
+from zcode_memory.api.scopes import named_scope
 from zcode_memory.format import keys
 from zcode_memory.format.text import one_line
+from zcode_memory.memories.browse import Browsing
+from zcode_memory.memories.read import Reading
 from zcode_memory.projects.folders import nearest_folder
-from zcode_memory.projects.roots import Whereabouts
+from zcode_memory.projects.locate import locate
+from zcode_memory.projects.roots import Whereabouts, whereabouts
+from zcode_memory.runtime import Call
 from zcode_memory.store.listing import ListedFile
 
 if TYPE_CHECKING:
@@ -23,20 +26,21 @@ Row = TypeVar("Row", "results.File", "results.Hit")
 _NEWEST = itemgetter("lastModifiedMs")
 
 
-def status(use: UseCases, given: params.StatusParams) -> results.Status:
-    return _status(use.roots.whereabouts())
+def status(call: Call, given: params.StatusParams) -> results.Status:
+    return _status(whereabouts(call))
 
 
-def set_root(use: UseCases, given: params.SetRootParams) -> results.Status:
-    return _status(use.roots.choose(given.memory_root, use.job))
+def set_root(call: Call, given: params.SetRootParams) -> results.Status:
+    call.settings.set_root(given.memory_root)
+    return _status(whereabouts(call))
 
 
-def list_projects(use: UseCases, given: params.ListProjectsParams) -> results.ListProjectsResult:
-    found = use.browsing().projects([use.locating().scope_of(workspace) for workspace in given.workspaces or []])
-    return {"memoryRoot": use.root, "projects": [rows.project(listing, origin) for listing, origin in found]}
+def list_projects(call: Call, given: params.ListProjectsParams) -> results.ListProjectsResult:
+    found = Browsing(call).projects([locate(call, workspace) for workspace in given.workspaces or []])
+    return {"memoryRoot": call.catalog.root, "projects": [rows.project(listing, origin) for listing, origin in found]}
 
 
-def list_folders(use: UseCases, given: params.ListFoldersParams) -> results.ListFoldersResult:
+def list_folders(call: Call, given: params.ListFoldersParams) -> results.ListFoldersResult:
     path, children, truncated = nearest_folder(given.path)
     return {
         "path": str(path),
@@ -46,18 +50,18 @@ def list_folders(use: UseCases, given: params.ListFoldersParams) -> results.List
     }
 
 
-def list_files(use: UseCases, given: params.ListFilesParams) -> results.ListFilesResult:
-    scope, parts = scope_of(use, given), {}
-    for listing in use.browsing().listings(scope):
+def list_files(call: Call, given: params.ListFilesParams) -> results.ListFilesResult:
+    scope, parts = named_scope(call, given), {}
+    for listing in Browsing(call).listings(scope):
         plain = rows.files(listing)
-        parts[listing.key] = _detailed(use, plain, listing.files) if given.details else plain
+        parts[listing.key] = _detailed(call, plain, listing.files) if given.details else plain
     return {"key": scope.saves_to.key, "files": _merged(scope.saves_to.key, parts)}
 
 
-def search_files(use: UseCases, given: params.SearchFilesParams) -> results.SearchFilesResult:
-    scope, parts, unsearched = scope_of(use, given), {}, []
-    for key, hits in use.browsing().search_in(scope, given.query).items():
-        parts[key] = _detailed(use, rows.hits(hits), hits.files) if given.details else rows.hits(hits)
+def search_files(call: Call, given: params.SearchFilesParams) -> results.SearchFilesResult:
+    scope, parts, unsearched = named_scope(call, given), {}, []
+    for key, hits in Browsing(call).search_in(scope, given.query).items():
+        parts[key] = _detailed(call, rows.hits(hits), hits.files) if given.details else rows.hits(hits)
         unsearched += hits.unsearched
     key = scope.saves_to.key
     result: results.SearchFilesResult = {"key": key, "files": _merged(key, parts), "query": given.query}
@@ -66,9 +70,9 @@ def search_files(use: UseCases, given: params.SearchFilesParams) -> results.Sear
     return result
 
 
-def search_all(use: UseCases, given: params.SearchAllParams) -> results.SearchAllResult:
-    total, hits = use.browsing().search_everywhere(given.query, given.limit)
-    found = _detailed(use, rows.hits(hits), hits.files) if given.details else rows.hits(hits)
+def search_all(call: Call, given: params.SearchAllParams) -> results.SearchAllResult:
+    total, hits = Browsing(call).search_everywhere(given.query, given.limit)
+    found = _detailed(call, rows.hits(hits), hits.files) if given.details else rows.hits(hits)
     result: results.SearchAllResult = {
         "total": total,
         "files": [{**row, "key": file.key} for row, file in zip(found, hits.files, strict=True)],
@@ -78,8 +82,8 @@ def search_all(use: UseCases, given: params.SearchAllParams) -> results.SearchAl
     return result
 
 
-def read_file(use: UseCases, given: params.ReadFileParams) -> results.ReadFileResult:
-    opened = use.reading().open(scope_of(use, given).with_global(), given.name)
+def read_file(call: Call, given: params.ReadFileParams) -> results.ReadFileResult:
+    opened = Reading(call).open(named_scope(call, given).with_global(), given.name)
     result: results.ReadFileResult = {
         "key": opened.ref.key,
         "name": opened.ref.name,
@@ -94,14 +98,14 @@ def read_file(use: UseCases, given: params.ReadFileParams) -> results.ReadFileRe
         "description": opened.header.description,
     }
     if given.render:
-        rendered = use.reading().render(opened)
+        rendered = Reading(call).render(opened)
         result["rendered"] = {"nodes": rendered.nodes, "truncated": rendered.truncated}
     if opened.as_index:
         result["index"] = rows.index_usage(opened.as_index)
     return result
 
 
-def project_key(use: UseCases, given: params.ProjectKeyParams) -> results.ProjectKeyResult:
+def project_key(call: Call, given: params.ProjectKeyParams) -> results.ProjectKeyResult:
     return {"key": keys.project_key(given.path, given.identity or "", given.platform or keys.THIS_PLATFORM)}
 
 
@@ -118,10 +122,10 @@ def _status(found: Whereabouts) -> results.Status:
     }
 
 
-def _detailed(use: UseCases, plain: list[Row], listed: list[ListedFile]) -> list[Row]:
+def _detailed(call: Call, plain: list[Row], listed: list[ListedFile]) -> list[Row]:
     return [
         {**row, "type": header.type, "description": header.description and one_line(header.description, 300)}
-        for row, header in zip(plain, use.browsing().headers(listed), strict=True)
+        for row, header in zip(plain, Browsing(call).headers(listed), strict=True)
     ]
 
 

@@ -6,37 +6,39 @@ import os
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import params
-from zcode_memory.app.wiring import UseCases
 from zcode_memory.importer.claude import claude_memory_dir
+from zcode_memory.projects.link import Linking
+from zcode_memory.projects.locate import locate
+from zcode_memory.runtime import Call
 from zcode_memory.store.links import Link
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
 
 
-def link_project(use: UseCases, given: params.LinkProjectParams) -> results.Link:
-    return _link(use.linking().link(given.workspace, given.key, given.folder), missing=False)
+def link_project(call: Call, given: params.LinkProjectParams) -> results.Link:
+    return _link(Linking(call).link(given.workspace, given.key, given.folder), missing=False)
 
 
-def unlink_project(use: UseCases, given: params.UnlinkProjectParams) -> results.UnlinkProjectResult:
-    linking = use.linking()
+def unlink_project(call: Call, given: params.UnlinkProjectParams) -> results.UnlinkProjectResult:
+    linking = Linking(call)
     link = linking.unlink(given.workspace)
     return {
-        "key": use.locating().scope_of(given.workspace).saves_to.key,
+        "key": locate(call, given.workspace).saves_to.key,
         "removed": _link(link, linking.is_missing(link)) if link else None,
     }
 
 
-def list_links(use: UseCases, given: params.ListLinksParams) -> results.ListLinksResult:
-    linking = use.linking()
+def list_links(call: Call, given: params.ListLinksParams) -> results.ListLinksResult:
+    linking = Linking(call)
     return {
-        "links": [_link(link, linking.is_missing(link)) for link in linking.links.by_key.values()],
-        "folders": [_folder(use, workspace) for workspace in given.workspaces or []],
+        "links": [_link(link, linking.is_missing(link)) for link in call.links.by_key.values()],
+        "folders": [_folder(call, workspace) for workspace in given.workspaces or []],
     }
 
 
-def _folder(use: UseCases, workspace: str) -> results.FolderMemory:
-    scope, linking = use.locating().scope_of(workspace), use.linking()
+def _folder(call: Call, workspace: str) -> results.FolderMemory:
+    scope, linking = locate(call, workspace), Linking(call)
     row: results.FolderMemory = {
         "workspace": workspace,
         "key": scope.saves_to.key,

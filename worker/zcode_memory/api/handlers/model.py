@@ -5,26 +5,26 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import params
-from zcode_memory.app.wiring import UseCases
 from zcode_memory.recall.embeddings.model import DOWNLOAD_BYTES, REPOSITORY
 from zcode_memory.recall.embeddings.setup import ModelSetup
+from zcode_memory.runtime import Call
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
 
 
-def model_status(use: UseCases, given: params.ModelStatusParams) -> results.ModelStatus:
-    return _status(use.model_setup())
+def model_status(call: Call, given: params.ModelStatusParams) -> results.ModelStatus:
+    return _status(ModelSetup(call))
 
 
-def install_model(use: UseCases, given: params.InstallModelParams) -> results.ModelStatus:
-    setup = use.model_setup()
+def install_model(call: Call, given: params.InstallModelParams) -> results.ModelStatus:
+    setup = ModelSetup(call)
     setup.start_install()
     return _status(setup)
 
 
-def remove_model(use: UseCases, given: params.RemoveModelParams) -> results.ModelStatus:
-    setup = use.model_setup()
+def remove_model(call: Call, given: params.RemoveModelParams) -> results.ModelStatus:
+    setup = ModelSetup(call)
     setup.remove()
     return _status(setup)
 

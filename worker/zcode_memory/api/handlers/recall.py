@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import params
-from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.wiring import UseCases
-from zcode_memory.enums import Via
+from zcode_memory.api.scopes import named_scope
 from zcode_memory.format.text import one_line
-from zcode_memory.recall.prompt import Prompt
+from zcode_memory.projects.locate import scope_of
+from zcode_memory.recall.find import Recall
+from zcode_memory.recall.prompt import Prompt, Prompting
 from zcode_memory.recall.ranking import Question
+from zcode_memory.runtime import Call
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -18,10 +19,10 @@ if TYPE_CHECKING:
 _EXCERPT_CHARACTERS = 400
 
 
-def recall(use: UseCases, given: params.RecallParams) -> results.RecallResult:
+def recall(call: Call, given: params.RecallParams) -> results.RecallResult:
     question = Question(given.query, given.limit, given.auto, given.previous, given.wait)
-    scope = scope_of(use, given)
-    found = use.recall().for_question(scope if given.workspace is None else scope.with_global(), question)
+    scope = named_scope(call, given)
+    found = Recall(call).for_question(scope if given.workspace is None else scope.with_global(), question)
     return {
         "memories": [
             {
@@ -40,12 +41,11 @@ def recall(use: UseCases, given: params.RecallParams) -> results.RecallResult:
     }
 
 
-def recall_for_prompt(use: UseCases, given: params.RecallForPromptParams) -> results.RecallForPromptResult:
-    if not use.options.auto_recall:
+def recall_for_prompt(call: Call, given: params.RecallForPromptParams) -> results.RecallForPromptResult:
+    if not call.options.auto_recall:
         return {"text": "", "shown": []}
-    use.occasion(Via.PROMPT, given.conversation)
     prompt = Prompt(given.prompt, given.previous, given.visible or [], has_index=not given.subagent)
-    added = use.prompting().added_to(use.scope_of(given.workspace).with_global(), prompt)
+    added = Prompting(call, given.conversation).added_to(scope_of(call, given.workspace).with_global(), prompt)
     result: results.RecallForPromptResult = {"text": added.text, "shown": added.shown}
     if added.full or added.hints:
         result["memories"] = [
@@ -56,10 +56,10 @@ def recall_for_prompt(use: UseCases, given: params.RecallForPromptParams) -> res
     return result
 
 
-def warm_up(use: UseCases, given: params.WarmUpParams) -> results.WarmUpResult:
-    use.recall().prepare(None if given.workspace is None else use.scope_of(given.workspace).with_global())
+def warm_up(call: Call, given: params.WarmUpParams) -> results.WarmUpResult:
+    Recall(call).prepare(None if given.workspace is None else scope_of(call, given.workspace).with_global())
     return {}
 
 
-def run_command(use: UseCases, given: params.RunCommandParams) -> results.RunCommandResult:
-    return {"text": use.recall().for_command(use.scope_of(given.workspace).with_global(), given.input)}
+def run_command(call: Call, given: params.RunCommandParams) -> results.RunCommandResult:
+    return {"text": Recall(call).for_command(scope_of(call, given.workspace).with_global(), given.input)}

@@ -5,42 +5,46 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from zcode_memory.api import params, rows
-from zcode_memory.api.changes import change_of
-from zcode_memory.api.saved import saved_result
-from zcode_memory.api.scopes import scope_of
-from zcode_memory.app.wiring import UseCases
+from zcode_memory.api.changes import begin, change_of, saved_result
+from zcode_memory.api.scopes import named_scope
+from zcode_memory.changes.log import Recorder
+from zcode_memory.changes.write import Change
 from zcode_memory.enums import Via
-from zcode_memory.memories.save import Edit, Expect
+from zcode_memory.memories.rename import rename
+from zcode_memory.memories.save import Edit, Expect, edit
+from zcode_memory.projects.locate import scope_of
+from zcode_memory.runtime import Call
 from zcode_memory.store.layout import MemoryRef
 from zcode_memory.tidy import request as tidy_request
-from zcode_memory.tidy.merge import Proposal, Rewrite
+from zcode_memory.tidy.apply import Rewrite, apply
+from zcode_memory.tidy.merge import Proposal, Tidying
+from zcode_memory.tidy.survey import survey as survey_of
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
 
 
-def edit_memory(use: UseCases, given: params.EditMemoryParams) -> results.Saved:
-    use.expect_root(given.expected_root)
-    edit = Edit(given.old_text or "", given.new_text or "", given.description, given.type)
-    expected = given.expected_version or Expect.ANYTHING
-    return saved_result(use.editing().edit(scope_of(use, given), given.name, edit, expected))
+def edit_memory(call: Call, given: params.EditMemoryParams) -> results.Saved:
+    change, scope = begin(call, given)
+    wanted = Edit(given.old_text or "", given.new_text or "", given.description, given.type)
+    return saved_result(edit(change, scope, given.name, wanted, given.expected_version or Expect.ANYTHING), change)
 
 
-def rename_memory(use: UseCases, given: params.RenameMemoryParams) -> results.RenameMemoryResult:
-    use.expect_root(given.expected_root)
+def rename_memory(call: Call, given: params.RenameMemoryParams) -> results.RenameMemoryResult:
+    change, scope = begin(call, given)
     expected = given.expected_version or Expect.ANYTHING
-    ref, version, relinked = use.renaming().rename(scope_of(use, given), given.name, given.new_name, expected)
+    ref, version, relinked = rename(change, scope, given.name, given.new_name, expected)
     return {
         "key": ref.key,
         "name": ref.name,
         "version": version,
         "relinked": rows.refs(relinked),
-        "changeId": use.trail.change,
+        "changeId": change.id,
     }
 
 
-def tidy(use: UseCases, given: params.TidyParams) -> results.TidyResult:
-    survey = use.surveying().survey(scope_of(use, given), must_exist=True)
+def tidy(call: Call, given: params.TidyParams) -> results.TidyResult:
+    survey = survey_of(call, named_scope(call, given), must_exist=True)
     return {
         "twins": [{"memories": rows.refs([one.ref, other.ref]), "sameName": same} for one, other, same in survey.twins],
         "deadLinks": [
@@ -51,34 +55,34 @@ def tidy(use: UseCases, given: params.TidyParams) -> results.TidyResult:
     }
 
 
-def prepare_tidy(use: UseCases, given: params.PrepareTidyParams) -> results.PrepareTidyResult:
-    use.occasion(Via.TIDY)
-    text, request = use.tidying().prepare(use.scope_of(given.workspace))
+def prepare_tidy(call: Call, given: params.PrepareTidyParams) -> results.PrepareTidyResult:
+    text, request = Tidying(call).prepare(scope_of(call, given.workspace))
     if request is None:
         return {"text": text, "request": None}
-    call: results.SideCall = {
+    side_call: results.SideCall = {
         "system": tidy_request.SYSTEM,
         "prompt": request.prompt,
         "maxTokens": tidy_request.MAX_TOKENS,
         "ticket": request.ticket,
     }
-    return {"text": text, "request": call}
+    return {"text": text, "request": side_call}
 
 
-def propose_tidy(use: UseCases, given: params.ProposeTidyParams) -> results.ProposeTidyResult:
-    use.occasion(Via.TIDY, given.conversation)
-    scope = use.scope_of(given.workspace)
+def propose_tidy(call: Call, given: params.ProposeTidyParams) -> results.ProposeTidyResult:
+    scope = scope_of(call, given.workspace)
     if given.usage:
-        use.trail.asked(scope.saves_to.key, given.usage.input_tokens, given.usage.output_tokens)
-    text, proposals = use.tidying().propose(scope, given.ticket, given.reply)
+        Recorder(call, Via.TIDY, given.conversation).asked(
+            scope.saves_to.key, given.usage.input_tokens, given.usage.output_tokens
+        )
+    text, proposals = Tidying(call).propose(scope, given.ticket, given.reply)
     return {"text": text, "proposals": list(map(_proposal, proposals))}
 
 
-def apply_tidy(use: UseCases, given: params.ApplyTidyParams) -> results.ApplyTidyResult:
-    use.occasion(Via.TIDY, given.conversation)
-    use.expect_root(given.expected_root)
-    use.tidying().apply([Rewrite(MemoryRef(r.key, r.name), r.expected_version, r.content) for r in given.rewrites])
-    return {"change": change_of(use.trail)}
+def apply_tidy(call: Call, given: params.ApplyTidyParams) -> results.ApplyTidyResult:
+    call.expect_root(given.expected_root)
+    change = Change(call, Via.TIDY, given.conversation)
+    apply(change, [Rewrite(MemoryRef(r.key, r.name), r.expected_version, r.content) for r in given.rewrites])
+    return {"change": change_of(change)}
 
 
 def _proposal(proposal: Proposal) -> results.TidyProposal:

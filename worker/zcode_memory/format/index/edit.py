@@ -1,6 +1,7 @@
 """Editing single entries of MEMORY.md. Every other byte stays: people keep headings, prose and tables there."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import groupby
@@ -11,13 +12,14 @@ from typing import NamedTuple
 from zcode_memory.format import markdown
 from zcode_memory.format.index import line as index_line
 from zcode_memory.format.index.line import entry_line
-from zcode_memory.format.index.links import FileLink, Names, canonical, file_links
-from zcode_memory.format.index.outline import BULLET, Heading, Outline, Section, indent, item_end
+from zcode_memory.format.index.links import FileLink, Names, canonical, file_links, is_row
+from zcode_memory.format.index.outline import BULLET, Outline, Section, indent, item_end
 from zcode_memory.format.text import Editable
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 # A line with one of these may spell a name in another way.
 _INDIRECT = re.compile(r"[%\\&]|\[\[")
+_LONGEST_WRAP = 50
 
 
 class Entry(NamedTuple):
@@ -29,23 +31,13 @@ class Entry(NamedTuple):
         return self.link.name
 
 
-class Removal(NamedTuple):
-    """How one line lost an entry, so that it can be put back."""
-
-    line: int
-    before: str
-    after: str | None
-    headings: tuple[Heading, ...] | None = None
-    offset: int = 0
-    """The headings that it stood under, and how many lines below the last. History of format 1 has neither."""
-
-
 class Index:
     """An index being edited. `to_bytes` keeps its encoding, BOM and line ends."""
 
     def __init__(self, data: bytes, folder: str = "", cited: Mapping[str, str] | None = None) -> None:
         """`folder` is the project's, and `cited` gives the file for a frontmatter `name`."""
         self.file = Editable(data)
+        self._folder, self._cited = folder, cited
         raw = self.file.decoded.raw
         self._newline = self.file.decoded.newline
         self._whole_lines: list[str] = _LINE.findall(raw)
@@ -57,12 +49,44 @@ class Index:
             frozenset(cited.items()) if cited and "[[" in raw else frozenset(),
         )
 
+    def with_bytes(self, data: bytes) -> "Index":
+        """Return another version of the same project's index."""
+        return Index(data, self._folder, self._cited)
+
+    def with_lines(self, lines: list[str]) -> "Index":
+        """Return a copy with these lines. Those that it had keep their own line ends."""
+        copy, whole = self.with_bytes(self.to_bytes()), defaultdict[str, deque[str]](deque)
+        for line, with_end in zip(self.lines, self._whole_lines, strict=True):
+            whole[line].append(with_end if with_end != line or lines[-1:] == [line] else line + self._newline)
+        copy._set([whole[line].popleft() if whole[line] else line + self._newline for line in lines])
+        return copy
+
+    def without(self, names: Collection[str]) -> "Index":
+        """Return a copy without the entries of these memories."""
+        copy = self.with_bytes(self.to_bytes())
+        copy.remove_entries([entry for entry in copy.entries() if entry.name in names] if names else [])
+        return copy
+
+    @property
+    def text(self) -> str:
+        return "".join(self._whole_lines)
+
     @cached_property
     def outline(self) -> Outline:
         return Outline(self.lines)
 
     def links(self, number: int) -> tuple[FileLink, ...]:
-        return () if number in self.outline.literal else file_links(self.lines[number], self.names)
+        if number in self.outline.literal:
+            return ()
+        line = self.lines[number]
+        return file_links(line, self.names, line.lstrip().startswith("[[") and self._is_wrapped(number))
+
+    def owners(self, number: int) -> tuple[str, ...]:
+        """Return the memories that have their entry on this line."""
+        return tuple(link.name for link in self.links(number) if link.words)
+
+    def listed(self) -> set[str]:
+        return {entry.name for entry in self.entries() if entry.link.words}
 
     def entries(self, only: str | None = None) -> Iterator[Entry]:
         """Links to files of this project, outside comments and code."""
@@ -90,21 +114,40 @@ class Index:
                     yield section, range(number, min(end, section.end))
                 number = end
 
-    def prose(self) -> Iterator[tuple[Section, range]]:
-        """The units that hold no entry."""
-        for section, unit in self.units():
-            if not any(link.words for number in unit for link in self.links(number)):
-                yield section, unit
+    def summary_of(self, name: str) -> str | None:
+        entry = self.own_entry(name)
+        return self.summary(entry) if entry else None
+
+    def excerpt(self, name: str) -> bytes | None:
+        """Return an index that has only this memory's entry, under its headings."""
+        entry = self.own_entry(name)
+        if entry is None:
+            return None
+        headings = [f"{'#' * level} {text}" for level, text in self.outline.section_at(entry.line).headings]
+        return "".join(f"{line}\n" for line in (*headings, *self.item(entry))).encode("utf-8", "replace")
+
+    def wrapped_end(self, number: int) -> int:
+        """Return where the text of a list item ends, and its sub-bullets or further paragraphs begin."""
+        for end in range(number + 1, item_end(self.lines, number)):
+            line = self.lines[end]
+            if not line.strip() or BULLET.match(line) or self.links(end) or end in self.outline.literal:
+                return end
+        return item_end(self.lines, number)
 
     def summary(self, entry: Entry) -> str:
-        wrapped = self.lines[entry.line + 1 : self._wrapped_end(entry)]
+        wrapped = self.lines[entry.line + 1 : self.wrapped_end(entry.line) if entry.link.alone else entry.line + 1]
         return " ".join([index_line.summary_of(self.lines[entry.line], entry.link), *map(str.strip, wrapped)]).strip()
 
     def set_summary(self, entry: Entry, description: str, sure: bool) -> bool:
         """False when the line cannot take it. Sub-bullets stay."""
         line = index_line.with_summary(self.lines[entry.line], self.links(entry.line), entry.link, description, sure)
         if line is not None:
-            self.rewrite({entry.line: line} | dict.fromkeys(range(entry.line + 1, self._wrapped_end(entry))))
+            self.rewrite(
+                {entry.line: line}
+                | dict.fromkeys(
+                    range(entry.line + 1, self.wrapped_end(entry.line) if entry.link.alone else entry.line + 1)
+                )
+            )
         return line is not None
 
     def replace_words(self, entry: Entry, old: str, new: str) -> bool:
@@ -121,19 +164,18 @@ class Index:
         if lines:
             self.insert({self.outline.end_of_content(self.outline.home(kind)): lines})
 
-    def remove(self, name: str) -> list[Removal]:
+    def remove(self, name: str) -> bool:
         return self.remove_entries(list(self.entries(name)))
 
-    def remove_entries(self, entries: list[Entry]) -> list[Removal]:
-        changes = self._without(entries)
-        removals = [self._removal(number, after) for number, after in sorted(changes.items())]
-        self.rewrite(changes)
-        return removals
+    def remove_entries(self, entries: list[Entry]) -> bool:
+        self.rewrite(changes := self._without(entries))
+        return bool(changes)
 
-    def removals(self, name: str) -> list[Removal]:
-        """What `remove` would give."""
-        changes = self._without(list(self.entries(name)))
-        return [self._removal(number, after) for number, after in sorted(changes.items())]
+    def relink(self, renamed: Mapping[str, str]) -> None:
+        """Have the entries of these memories lead to their new names."""
+        for name, new_name in renamed.items():
+            for entry in reversed([entry for entry in self.entries(name) if entry.link.words]):
+                self.rewrite({entry.line: index_line.relinked(self.lines[entry.line], entry.link, new_name)})
 
     def rewrite(self, changes: Mapping[int, str | None]) -> None:
         """By line number, the new text; None removes the line."""
@@ -156,7 +198,7 @@ class Index:
 
     def to_bytes(self) -> bytes:
         # Lines that were taken out and put back keep their own line ends.
-        return self.file.encode(self.file.decoded.raw if self.lines == self._as_read else "".join(self._whole_lines))
+        return self.file.encode(self.file.decoded.raw if self.lines == self._as_read else self.text)
 
     def _set(self, whole_lines: list[str]) -> None:
         self._whole_lines = whole_lines
@@ -169,13 +211,13 @@ class Index:
         plain = re.sub(r"[\x00-\x7f]?[^\x00-\x7f].*", "", name, flags=re.DOTALL)  # NFD spells the rest otherwise.
         return [number for number, line in enumerate(self.lines) if plain in line or _INDIRECT.search(line)]
 
-    def _wrapped_end(self, entry: Entry) -> int:
-        end = entry.line + 1
-        for line in self.item(entry)[1:]:
-            if not line.strip() or BULLET.match(line) or self.links(end) or end in self.outline.literal:
-                break
-            end += 1
-        return end
+    def _is_wrapped(self, number: int) -> bool:
+        """Tell whether the line goes on with the text of a list item."""
+        for above in range(number - 1, max(-1, number - _LONGEST_WRAP), -1):
+            line = self.lines[above]
+            if BULLET.match(line) or not line.strip() or line.startswith("#") or is_row(line):
+                return bool(BULLET.match(line))
+        return False
 
     def _without(self, entries: list[Entry]) -> dict[int, str | None]:
         changes: dict[int, str | None] = {}
@@ -214,7 +256,3 @@ class Index:
                 changes[number] = None
                 number += 1
         return changes
-
-    def _removal(self, number: int, after: str | None) -> Removal:
-        section = self.outline.section_at(number)
-        return Removal(number, self.lines[number], after, section.headings, number - section.body)

@@ -52,20 +52,20 @@ def is_row(line: str) -> bool:
     return line.lstrip().startswith("|")
 
 
-def file_links(line: str, names: Names) -> tuple[FileLink, ...]:
-    """The links to files of this project."""
+def file_links(line: str, names: Names, wrapped: bool = False) -> tuple[FileLink, ...]:
+    """Return the links to files of this project. On a `wrapped` line of a list item, a [[name]] is only a mention."""
     if "]" not in line or len(line) > _LONGEST_LINE:
         return ()
-    return _remembered_links(line, names) if len(line) <= _USUAL_LINE else _parse_links(line, names)
+    return (_remembered_links if len(line) <= _USUAL_LINE else _parse_links)(line, names, wrapped)
 
 
-def _parse_links(line: str, names: Names) -> tuple[FileLink, ...]:
+def _parse_links(line: str, names: Names, wrapped: bool) -> tuple[FileLink, ...]:
     if names.defined and markdown.DEFINITION.match(line):
         return ()
     links: list[FileLink] = []
     owners: list[int] = []
     for link in markdown.links(line, names.defined):
-        if name := _file_of(link, names):
+        if not (wrapped and link.cites) and (name := _file_of(link, names)):
             owns = _has_own_words(line, link, links[-1] if links else None, owners[-1:] == [len(links) - 1])
             if owns:
                 owners.append(len(links))

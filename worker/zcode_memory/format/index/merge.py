@@ -1,134 +1,165 @@
-"""Bringing another index's lines into ours, under the same headings. Our lines keep their bytes and order."""
+"""The three-way merge of an index. Import, Share, attach, undo and restore all use it.
 
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+A change on one side wins, whether it adds, rewords, moves or removes an item. For example, if we reworded an entry and
+they moved it, it is reworded and moved. If both reworded it, that is a conflict, which the caller decides.
+"""
 
-from zcode_memory.enums import ErrorCode
-from zcode_memory.errors import CodedError
-from zcode_memory.format.index import line as index_line
-from zcode_memory.format.index import restore as index_restore
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from zcode_memory.enums import Choice
 from zcode_memory.format.index.edit import Index
-from zcode_memory.format.index.links import canonical
-from zcode_memory.format.index.outline import Section
-from zcode_memory.format.text import Editable, decode
-from zcode_memory.format.versions import version_of
+from zcode_memory.format.index.items import OUTLINE, TITLE, TOP, Item, Key, Lines, aligned
+from zcode_memory.format.index.line import entry_line
+from zcode_memory.format.index.order import merged_order
+
+T = TypeVar("T")
 
 
-class Fates(NamedTuple):
-    """What became of their files, which decides what becomes of their entries."""
-
-    arrived: Mapping[str, str]
-    """By their name, the name that the text now has here."""
-    rejected: Collection[str] = ()
-    offered: Collection[str] = ()
-    """The `line_id` of lines that an earlier import brought. Those that are not here now were removed."""
-    withdrawn: Collection[str] = ()
-    """The ids of our lines that the source once took from us, and has since corrected or removed."""
+class Conflict(NamedTuple):
+    names: tuple[str, ...]
+    """The memories whose entry it is; none for a plain line."""
+    ours: str
+    theirs: str
+    """Empty where that side removed the item."""
 
 
-class DoubtfulEncodingError(CodedError):
-    def __init__(self) -> None:
-        super().__init__(ErrorCode.IO_FAILED, "the encoding of one of the two indexes is in doubt; save it as UTF-8")
+def merge(
+    base: Index, ours: Index, theirs: Index, decide: Callable[[Conflict], Choice], theirs_first: bool = False
+) -> bytes:
+    """Return our index with the changes that turned `base` into `theirs`, in our encoding and line ends."""
+    if ours.to_bytes() == base.to_bytes():
+        return theirs.to_bytes()
+    if theirs.lines == base.lines:
+        return ours.to_bytes()
+    return _Merge(base, ours, theirs, decide, theirs_first).run()
 
 
-def line_id(line: str) -> str:
-    return version_of(line.strip().encode("utf-8", "replace"))
+def _changed(base: T, ours: T, theirs: T) -> T:
+    return theirs if ours == base else ours
 
 
-def line_ids(index: bytes) -> set[str]:
-    return {line_id(line) for line in decode(index).text.split("\n") if line.strip()}
+class _Merge:
+    def __init__(
+        self, base: Index, ours: Index, theirs: Index, decide: Callable[[Conflict], Choice], theirs_first: bool
+    ) -> None:
+        self._indexes = base, ours, theirs
+        self._sides = aligned(*self._indexes)
+        self._decide = decide
+        self._theirs_first = theirs_first
+        self._on_shared_lines: list[str] = []
+        """The memories on lines that both sides changed, whose entries are merged one by one."""
+
+    def run(self) -> bytes:
+        was, mine, yours = (side.by_key for side in self._sides)
+        merged = {key: self._item(key, was.get(key), mine.get(key), yours.get(key)) for key in mine | yours}
+        items = {key: item for key, item in merged.items() if item}
+        # A heading that one side removed stays for what the other side put under it.
+        for parent in {item.parent for item in items.values()} - items.keys() - {TOP, OUTLINE}:
+            items[parent] = mine.get(parent) or yours[parent]
+        result = self._indexes[1].with_lines(self._lines(items))
+        for name in dict.fromkeys(self._on_shared_lines):
+            self._merge_summary(result, name)
+        return result.to_bytes()
+
+    def _item(self, key: Key, base: Item | None, ours: Item | None, theirs: Item | None) -> Item | None:
+        versions = [item for item in (base, ours, theirs) if item]
+        texts = [item and item.text for item in (base, ours, theirs)]
+        both_changed = len(set(texts)) == len(texts)
+        if both_changed and any(item.names[1:] for item in versions):
+            self._on_shared_lines += [name for item in versions for name in item.names]
+            return ours
+        if ours is None or theirs is None:
+            left = versions[-1]
+            if base is None:
+                return left
+            if (left.parent, left.text, left.details) == (base.parent, base.text, base.details) or key[0] == "heading":
+                return None
+            return {Choice.OURS: ours, Choice.THEIRS: theirs, Choice.BOTH: left}[self._ask(ours, theirs)]
+        # Without a base, nothing says who moved an item, and another title or case in a heading is no news.
+        old = base or theirs
+        item = ours._replace(
+            parent=_changed(old.parent, ours.parent, theirs.parent),
+            gap=_changed(old.gap, ours.gap, theirs.gap),
+            text=_changed(old.text, ours.text, theirs.text),
+            depth=_changed(old.depth, ours.depth, theirs.depth),
+            details=self._details(base, ours, theirs),
+        )
+        both_reworded = both_changed and "".join(ours.text).strip() != "".join(theirs.text).strip()
+        if key[0] in ("entry", "plain") and both_reworded:
+            return self._reworded(item, theirs, self._ask(ours, theirs))
+        if len({old.parent, ours.parent, theirs.parent}) == 3 and self._ask(ours, theirs) == Choice.THEIRS:
+            return item._replace(parent=theirs.parent)
+        return item
+
+    def _ask(self, ours: Item | None, theirs: Item | None) -> Choice:
+        names = next(item.names for item in (ours, theirs) if item)
+        return self._decide(Conflict(names, *("\n".join(item.text) if item else "" for item in (ours, theirs))))
+
+    def _reworded(self, item: Item, theirs: Item, choice: Choice) -> Item:
+        if choice == Choice.THEIRS:
+            return item._replace(text=theirs.text, depth=theirs.depth)
+        summary = item.names and self._indexes[2].summary_of(item.names[0])
+        # A memory has one entry, so their words go below ours.
+        added = (f"{' ' * item.depth}  - {summary}",) if summary else () if item.names else theirs.text
+        is_wanted = choice == Choice.BOTH and not set(added) <= set(item.details)
+        return item._replace(details=added + item.details) if is_wanted else item
+
+    def _details(self, base: Item | None, ours: Item, theirs: Item) -> Lines:
+        if not ours.names:
+            return _changed((base or theirs).details, ours.details, theirs.details)
+        was, mine, yours = (_numbered(item.details if item else ()) for item in (base, ours, theirs))
+        kept = (set(mine) & set(yours)) | (set(mine + yours) - set(was))
+        return tuple(line for line, _ in merged_order(was, mine, yours, dict.fromkeys(kept, 0), self._theirs_first))
+
+    def _merge_summary(self, result: Index, name: str) -> None:
+        base, ours, theirs = (index.summary_of(name) for index in self._indexes)
+        if theirs in (base, ours):
+            return
+        choice = Choice.THEIRS if ours == base else self._decide(Conflict((name,), ours or "", theirs or ""))
+        entry = result.own_entry(name)
+        if choice == Choice.OURS or (theirs is None and choice == Choice.BOTH):
+            return
+        if theirs is None:
+            result.remove(name)
+        elif entry is None:
+            result.add([entry_line(name, theirs)])
+        elif choice == Choice.BOTH or not result.set_summary(entry, theirs, sure=True):
+            result.insert({entry.line + 1: [f"  - {theirs}"]})
+
+    def _lines(self, items: dict[Key, Item]) -> list[str]:
+        base, ours, theirs = self._sides
+        children = [_children(side.by_key) for side in self._sides]
+        merged = _children(items)
+
+        def in_order(parent: Key) -> list[Key]:
+            depths = {key: items[key].depth for key in merged.get(parent, ())}
+            was, mine, yours = (side.get(parent, []) for side in children)
+            return merged_order(was, mine, yours, depths, self._theirs_first)
+
+        keys = in_order(TOP)
+        if TITLE in items and TITLE not in ours.by_key:
+            keys.sort(key=lambda key: key != TITLE)
+        for heading in in_order(OUTLINE):
+            keys += [heading, *in_order(heading)]
+        # Their frontmatter is about their file, so it does not come with a first import.
+        lines = [*(_changed(*(side.frontmatter for side in self._sides)) if base.by_key else ours.frontmatter)]
+        for key in keys:
+            lines += [*items[key].gap, *items[key].text, *items[key].details]
+        return [*lines, *(_changed(base.last_gap, ours.last_gap, theirs.last_gap) if base.by_key else ours.last_gap)]
 
 
-def merged(ours: bytes | None, theirs: bytes, folder: str, fates: Fates) -> tuple[bytes, int]:
-    """The index, and the number of lines that changed in an index that was there."""
-    if ours is None:
-        return _first_copy(theirs, folder, fates), 0
-    index = Index(ours, folder)
-    if index.file.doubt or Editable(theirs).doubt:
-        raise DoubtfulEncodingError
-    added = _merge(index, theirs, folder, fates)
-    return index.to_bytes(), added
+def _children(items: dict[Key, Item]) -> dict[Key, list[Key]]:
+    children: dict[Key, list[Key]] = {}
+    for key, item in items.items():
+        children.setdefault(item.parent, []).append(key)
+    return children
 
 
-def _first_copy(theirs: bytes, folder: str, fates: Fates) -> bytes:
-    """For a project with no index: theirs, byte for byte but for entries whose text did not come."""
-    renamed = {name: here for name, here in fates.arrived.items() if name != here}
-    if not (fates.rejected or renamed):
-        return theirs
-    index = Index(theirs, folder)
-    _apply_fates(index, set(map(canonical, fates.rejected)), renamed)
-    return index.to_bytes()
-
-
-def _merge(ours: Index, theirs: bytes, folder: str, fates: Fates) -> int:
-    source = Index(decode(theirs).text.replace("\ufeff", "").encode(), folder)
-    spent = (
-        [unit for _, unit in ours.prose() if all(line_id(ours.lines[n]) in fates.withdrawn for n in unit)]
-        if fates.withdrawn
-        else []
-    )
-    ours.rewrite(dict.fromkeys(number for unit in spent for number in unit))
-    arrived = {canonical(name): here for name, here in fates.arrived.items()}
-    listed = {entry.name for entry in ours.entries() if entry.link.words}
-    taken_over = [name for name, here in arrived.items() if canonical(here) == name and name in listed]
-    replaced = sum(_take_over(ours, source, name) for name in taken_over)
-
-    wanted = {name for name, here in arrived.items() if canonical(here) not in listed}
-    known = {line.strip() for line in ours.lines} | {""}
-
-    def is_here(line: str) -> bool:
-        return ours.file.as_stored(line).strip() in known
-
-    settled: list[int] = []
-    for _, unit in source.units():
-        names = {link.name for number in unit for link in source.links(number) if link.words}
-        lines = (source.lines[number] for number in unit)
-        if not names & wanted and all(is_here(line) or line_id(line) in fates.offered for line in lines):
-            settled += unit
-    source.rewrite(dict.fromkeys(settled))
-    unwanted = (listed | set(arrived) | set(map(canonical, fates.rejected))) - wanted
-    _apply_fates(source, unwanted, {name: arrived[name] for name in wanted if canonical(arrived[name]) != name})
-
-    new: dict[Section, list[str]] = {}
-    for section, unit in source.units():
-        lines_of_unit = source.lines[unit.start : unit.stop]
-        if not all(map(is_here, lines_of_unit)):
-            known.update(ours.file.as_stored(line).strip() for line in lines_of_unit)
-            new.setdefault(section, []).extend(lines_of_unit)
-    return len(spent) + replaced + _place(ours, new)
-
-
-def _take_over(ours: Index, source: Index, name: str) -> int:
-    """Their text is now under our name, so their entry takes the place of ours."""
-    mine, their_entry = ours.own_entry(name), source.own_entry(name)
-    if mine is None or their_entry is None or ours.summary(mine) == source.summary(their_entry):
-        return 0
-    if index_restore.replace_item(ours, name, index_restore.own_item(source, name)):
-        return 1
-    return int(ours.set_summary(mine, source.summary(their_entry), sure=False))
-
-
-def _apply_fates(index: Index, unwanted: set[str], renamed: Mapping[str, str]) -> None:
-    if unwanted:
-        index.remove_entries([entry for entry in index.entries() if entry.name in unwanted and entry.link.words])
-    for name, here in renamed.items():
-        for entry in reversed([entry for entry in index.entries(name) if entry.link.words]):
-            index.rewrite({entry.line: index_line.relinked(index.lines[entry.line], entry.link, here)})
-
-
-def _place(ours: Index, new: dict[Section, list[str]]) -> int:
-    outline, last_made = ours.outline, tuple[str, ...]()
-    into_sections: dict[int, list[str]] = {}
-    new_sections: dict[int, list[str]] = {}
-    for section, lines in new.items():
-        if target := outline.find(section.headings) if section.headings else outline.home():
-            into_sections.setdefault(outline.end_of_content(target), []).extend(lines)
-            continue
-        shared = (depth for depth in range(len(section.path) - 1, 0, -1) if section.path[:depth] == last_made[:depth])
-        position, headings = index_restore.new_section(ours, section.headings, next(shared, 0))
-        new_sections.setdefault(position, []).extend(headings + lines)
-        last_made = section.path
-    for position, lines in new_sections.items():
-        into_sections.setdefault(position, []).extend(lines)
-    ours.insert(into_sections)
-    return sum(bool(line) for lines in into_sections.values() for line in lines)
+def _numbered(lines: Lines) -> list[tuple[str, int]]:
+    counts, numbered = Counter[str](), []
+    for line in lines:
+        counts[line] += 1
+        numbered.append((line, counts[line]))
+    return numbered

@@ -62,9 +62,6 @@ class Outline:
     def section_at(self, number: int) -> Section:
         return self.sections[max(0, bisect_right(self.sections, number, key=lambda section: section.start) - 1)]
 
-    def find(self, headings: tuple[Heading, ...]) -> Section | None:
-        return self._by_path.get(path_of(headings))
-
     def home(self, kind: str | None = None) -> Section:
         """Where a new entry belongs: under a heading named for its type, or else under none but the title."""
         if kind and (named := self._by_path.get((kind,))):
@@ -78,21 +75,6 @@ class Outline:
         while end > section.body and not self._lines[end - 1].strip():
             end -= 1
         return end
-
-    def end_of_branch(self, section: Section) -> int:
-        """Past its subsections too."""
-        depth = len(section.headings)
-        later = (other for other in self.sections if other.start > section.start and len(other.headings) <= depth)
-        return next((other.start for other in later), len(self._lines))
-
-    def boundary_from(self, number: int) -> int:
-        """The nearest line, from this one on, before which a line can go without splitting an item or a block."""
-        while number < len(self._lines) and (
-            (number in self.literal and number not in self.literal_blocks)
-            or (number > 0 and self._lines[number].strip() and indent(self._lines[number]) > 0)
-        ):
-            number += 1
-        return number
 
     def _is_title(self, section: Section, top: Section) -> bool:
         before = (n for n in range(top.body, section.start) if n not in self.literal and self._lines[n].strip())

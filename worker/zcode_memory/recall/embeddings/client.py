@@ -69,8 +69,9 @@ class _Process:
 
 
 class Embedder:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, enabled: bool) -> None:
         self._settings = settings
+        self._enabled = enabled
         self._process: _Process | None = None
         self._stamp: object = None
         self._ids = count(1)
@@ -129,7 +130,7 @@ class Embedder:
 
     def _running(self) -> _Process | None:
         """Starts it where that is due: after idleness, after an install, and a minute after a failure."""
-        stamp, process = installed_stamp(self._settings), self._process
+        stamp, process = installed_stamp(self._settings) if self._enabled else None, self._process
         if process and stamp != self._stamp:
             process.child.kill()
         elif process and process.child.returncode is None:

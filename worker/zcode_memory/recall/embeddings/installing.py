@@ -78,7 +78,7 @@ class Installation:
                     files.flush(file.fileno())
             self._discard()
             files.put_in_place(self._staging, self.folder)
-            files.sync_folder(self.folder.parent)
+            files.sync_folders([self.folder.parent])
         finally:
             _delete(self._staging)
 

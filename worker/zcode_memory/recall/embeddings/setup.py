@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from zcode_memory.enums import ErrorCode, ModelState
 from zcode_memory.errors import CodedError
-from zcode_memory.job import Job
 from zcode_memory.recall.embeddings import model
 from zcode_memory.recall.embeddings.install_process import InstallProcess
 from zcode_memory.recall.embeddings.installing import Installation
-from zcode_memory.store.settings import Settings
+from zcode_memory.runtime import Call, Runtime
 
 # Long enough for another process's look at the lock, and for the system to free that of a child that was stopped.
 _REMOVE_WAIT_SECONDS = 0.5
@@ -32,11 +31,10 @@ class Standing:
 
 
 class ModelSetup:
-    def __init__(self, settings: Settings, watch: ModelWatch, job: Job) -> None:
-        self.installation = Installation(settings)
-        self._settings = settings
-        self._watch = watch
-        self._job = job
+    def __init__(self, call: Call) -> None:
+        self.installation = Installation(call.settings)
+        self._settings, self._job = call.settings, call.job
+        self._watch = call.kept(_watch)
 
     def standing(self) -> Standing:
         child = self._watch.child
@@ -77,3 +75,7 @@ class ModelSetup:
             self._watch.problem = model.problem_with(self.installation.folder, self._job.pause)
             self._watch.checked_stamp = stamp
         return self._watch.problem
+
+
+def _watch(_: Runtime) -> ModelWatch:
+    return ModelWatch()

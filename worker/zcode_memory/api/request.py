@@ -7,5 +7,5 @@ from msgspec import Struct
 Result = TypeVar("Result")
 
 
-class Call(Struct, Generic[Result]):
+class Request(Struct, Generic[Result]):
     """`Result` is what the method answers, for type checkers."""

@@ -88,7 +88,7 @@ def test_what_a_merge_or_a_sync_left_is_reported_and_is_no_memory(worker, folder
 def test_a_damaged_history_is_set_aside_whole(worker, folder, home):
     put(folder, {"a.md": "a", "b.md": "b"})
     worker("deleteMemory", key=KEY, name="a")
-    [file] = home.rglob("*.sqlite")
+    [file] = home.glob("*/ledgers/*.sqlite")
     file.write_bytes(b"junk" * 1000)
     assert ("", "history-damaged", True) in kinds(worker("doctor", key=KEY, fix=True)["fixed"])
     assert [kept.read_bytes() for kept in file.parent.glob("*.damaged-*")] == [b"junk" * 1000]

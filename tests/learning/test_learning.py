@@ -51,7 +51,7 @@ def test_three_are_learnt_as_one_change_and_what_is_undone_does_not_come_back(ch
     assert result["refused"] == [{"name": "cache", "reason": "too-many"}]
     assert "learnt\tday.md\tlearning\tone" in cli("log", "-k", KEY).stdout
     cli("undo", result["change"]["changeId"])
-    assert worker.names("listFiles", key=KEY) == ["MEMORY.md"]
+    assert worker.names("listFiles", key=KEY) == []
     assert "- day.md: Releases ship on Tuesdays" in chat.says(WORDS)
     assert chat.refusals(DAY, DAY | {"name": "shipping"}) == ["undone", "undone"]
 

@@ -1,10 +1,10 @@
+import shutil
 import stat
 
 import pytest
 
 from tests.support.stores import KEY, OTHER_WORKSPACE, dated, folder_of, memory, put, tree
-from zcode_memory.job import Job
-from zcode_memory.store.settings import Settings
+from zcode_memory.changes import retention
 
 
 def save(worker, name="a", **params):
@@ -108,21 +108,40 @@ def test_history_is_outside_the_root_and_apart_for_each_root_and_project(worker,
     assert (folder_of(root) / "a.md").exists()
 
 
-def test_the_bounds_drop_old_revisions_but_never_a_deleted_or_last_text(home, root):
-    history = History(Settings(home), str(root), Job(), max_bytes=2000)
-    [deleted] = history.record(KEY, "delete", "user", [Earlier("a.md", b"d" * 100, [])])
-    [last] = history.record(KEY, "tool", "agent", [Earlier("b.md", b"b" * 100, [])])
-    history.record(KEY, "save", "user", [Earlier("a.md", b"%d" % n, []) for n in range(150)])
-    assert len(history.revisions(KEY, "a.md")) == 101
-    history.record(KEY, "save", "user", [Earlier("a.md", b"%500d" % n, []) for n in range(10)])
-    never_dropped = 100 + 100 + 500
-    assert 1500 < sum(revision.size for revision in history.revisions(KEY)) - never_dropped <= 2000
-    assert [history.get(KEY, revision).content for revision in (deleted, last)] == [b"d" * 100, b"b" * 100]
+def rewrite(worker, name, *texts):
+    for text in texts:
+        read = worker.envelope("readFile", key=KEY, name=name)
+        worker(
+            "writeFile",
+            key=KEY,
+            name=name,
+            content=text,
+            expectedVersion=(read["ok"] and read["value"]["version"]) or None,
+        )
+
+
+def kept(worker, name):
+    revisions = worker("history", key=KEY, name=name)["revisions"]
+    return [worker("readRevision", key=KEY, revision=row["revision"])["content"] for row in revisions]
+
+
+def test_the_bounds_drop_old_revisions_but_never_a_deleted_or_last_text(worker, folder, monkeypatch):
+    monkeypatch.setattr(retention, "REVISIONS_PER_MEMORY", 10)
+    rewrite(worker, "a.md", "deleted")
+    worker("deleteMemory", key=KEY, name="a")
+    rewrite(worker, "b.md", "last", "now")
+    rewrite(worker, "a.md", *map(str, range(15)))
+    assert kept(worker, "a") == [*map(str, range(13, 3, -1)), "deleted"]
+    monkeypatch.setattr(retention, "MAX_BYTES", 2000)
+    rewrite(worker, "a.md", *(f"{n:500}" for n in range(10)))
+    assert kept(worker, "a") == [*(f"{n:500}" for n in range(8, 3, -1)), "deleted"]
+    assert kept(worker, "b") == ["last"]
 
 
 def test_nothing_is_replaced_when_history_cannot_keep_it(worker, folder, home):
     version = save(worker)["value"]["version"]
-    put(home / "dsh-zcode-memory", {"history": "a file in the way"})
+    shutil.rmtree(home / "dsh-zcode-memory/ledgers")
+    put(home / "dsh-zcode-memory", {"ledgers": "a file in the way"})
     before = tree(folder)
     assert save(worker, body="New", expectedVersion=version)["error"]["code"] == "io/failed"
     assert worker.error("deleteMemory", key=KEY, name="a")["code"] == "io/failed"
@@ -155,7 +174,7 @@ def test_a_purge_reaches_a_line_shared_with_another_memory(worker, folder, home)
 def test_a_damaged_history_is_named_with_its_cure(worker, home):
     save(worker)
     worker("deleteMemory", key=KEY, name="a")
-    [file] = home.rglob("*.sqlite")
+    [file] = home.glob("*/ledgers/*.sqlite")
     file.write_bytes(b"junk" * 1000)
     assert "doctor --fix" in worker.error("history", key=KEY)["message"]
 
@@ -170,11 +189,13 @@ def test_a_slow_diff_lets_a_turn_through(worker, folder):
     assert worker.reply()["result"]["value"]["content"] == old
 
 
-def test_texts_that_are_never_dropped_do_not_push_out_other_history(home, root):
-    history = History(Settings(home), str(root), Job(), max_bytes=2000)
-    history.record(KEY, "save", "user", [Earlier("a.md", b"%d" % n, []) for n in range(5)])
-    history.record(KEY, "undo", "import", [Earlier(f"{n}.png", bytes(1000), []) for n in range(9)])
-    assert len(history.revisions(KEY, "a.md")) == 5
+def test_texts_that_are_never_dropped_do_not_push_out_other_history(worker, folder, monkeypatch):
+    monkeypatch.setattr(retention, "MAX_BYTES", 2000)
+    rewrite(worker, "a.md", *map(str, range(6)))
+    for name in "bcdefg":
+        put(folder, {f"{name}.md": name * 1000})
+        worker("deleteMemory", key=KEY, name=name)
+    assert len(kept(worker, "a")) == 5
 
 
 def test_an_edit_keeps_a_stray_byte_on_another_line(worker, folder):

@@ -114,7 +114,7 @@ def test_entries_return_whole_and_under_their_own_heading(worker, folder):
     assert index(folder) == f"## Never do\n{entries['c']}{rest}"
     put(folder, {"MEMORY.md": rest})
     worker("restore", key=KEY, revision=revisions[1])
-    assert index(folder) == f"{rest}\n## Never do\n{entries['b']}"
+    assert index(folder) == f"## Never do\n{entries['b']}{rest}"
 
 
 def test_a_new_memory_goes_under_the_heading_of_its_type_or_under_none(worker, folder):

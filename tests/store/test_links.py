@@ -101,8 +101,8 @@ def test_a_target_that_would_open_more_than_memories_is_refused(worker, tmp_path
 
 
 def test_a_damaged_file_of_links_is_named_and_nothing_is_saved_elsewhere(worker, home, root, shop):
-    put(home / "dsh-zcode-memory", {"links.json": "{"})
-    assert "links.json" in worker.error("saveMemory", workspace=shop, **SAVE)["message"]
+    put(home / "dsh-zcode-memory", {"state.sqlite": "junk" * 1000})
+    assert "state.sqlite" in worker.error("saveMemory", workspace=shop, **SAVE)["message"]
     assert not (root / "projects").exists()
 
 

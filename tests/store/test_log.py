@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.secrets import SECRETS, VALUES
 from tests.support.stores import KEY, OTHER_WORKSPACE, WORKSPACE, folder_of, memory, put, tree
-from tests.support.worker import command_after
+from zcode_memory.changes import log
 
 HERE = {"workspace": WORKSPACE, "conversation": "one"}
 NOTES = {
@@ -33,7 +33,8 @@ def test_a_recall_is_logged_counted_and_purged(worker, cli, home, folder):
     assert len(NOTES["queue.md"]) < stats["recallCharacters"] < len(given["text"])
     assert cli("stats", "-k", KEY).stdout.startswith("queue.md\t1\t")
     worker("deleteMemory", key=KEY, name="queue", purge=True)
-    assert b"queue" not in b"".join(tree(home / "dsh-zcode-memory/activity").values())
+    assert worker("log", name="queue")["events"] == []
+    assert b"our broker" not in b"".join(filter(None, tree(home / "dsh-zcode-memory").values()))
 
 
 def test_a_turns_changes_are_undone_newest_first_and_once(worker, folder):
@@ -59,13 +60,21 @@ def test_an_undo_leaves_a_later_edit_alone(worker, folder):
     assert (folder / "new.md").read_text() == "Mine."
 
 
-def test_the_log_is_bounded_and_a_damaged_one_fails_no_save(start, home):
-    worker = start(command=command_after("from zcode_memory.store import activity; activity.MAX_EVENTS = 2"))
+def test_recalls_are_pruned_and_changes_are_not(worker, folder, monkeypatch):
+    monkeypatch.setattr(log, "MAX_EVENTS", 2)
     change_by(worker, "memory_save", name="first", **SAVE)
-    next((home / "dsh-zcode-memory/activity").iterdir()).write_bytes(b"junk" * 2000)
-    for name in "abcd":
-        change_by(worker, "memory_save", name=name, **SAVE)
-    assert [event["name"] for event in worker("log")["events"]] == ["d.md", "c.md"]
+    for _ in range(4):
+        worker("runTool", **HERE, tool="memory_search", arguments={"query": "first.md"})
+    assert [event["kind"] for event in worker("log")["events"]] == ["recalled", "recalled", "saved"]
+    assert worker("stats", key=KEY)["memories"][0]["recalls"] == 4
+
+
+def test_a_damaged_ledger_costs_no_turn_its_memory(worker, home, folder):
+    put(folder, NOTES)
+    change_by(worker, "memory_save", name="first", **SAVE)
+    next(home.glob("*/ledgers/*.sqlite")).write_bytes(b"junk" * 2000)
+    assert "our broker" in worker("context", workspace=WORKSPACE)["text"]
+    assert worker("recallForPrompt", **HERE, prompt="Which Kafka broker carries orders?")["memories"]
 
 
 def test_a_rename_is_undone_whole_or_not_at_all(worker, folder):
@@ -109,11 +118,12 @@ def test_a_share_keeps_the_log_and_its_undo_and_a_purge_reaches_both_roots(worke
     before = worker("log", key=KEY)
     worker("undoImport", importId=worker("adoptZcodeStore")["importId"])
     worker("adoptZcodeStore")
-    assert worker("log", key=KEY) == before
+    assert worker("log", key=KEY)["events"][3:] == before["events"]
     assert worker("stats", key=KEY)["memories"][0]["recalls"] == 1
     assert worker("undoChanges", changeIds=[change])["undone"] == [{"key": KEY, "name": "new.md"}]
     worker("deleteMemory", key=KEY, name="queue", purge=True)
-    assert b"queue" not in b"".join(tree(home / "dsh-zcode-memory/activity").values())
+    assert worker("log", name="queue")["events"] == []
+    assert b"our broker" not in b"".join(filter(None, tree(home / "dsh-zcode-memory").values()))
 
 
 def test_a_rename_is_logged_as_the_users(worker, folder):

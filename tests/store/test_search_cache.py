@@ -11,7 +11,6 @@ from zcode_memory.job import Job
 from zcode_memory.memories.search import LiteralSearch
 from zcode_memory.memories.search_cache import folded_texts
 from zcode_memory.store import caches
-from zcode_memory.store.layout import MemoryRef
 from zcode_memory.store.listing import ListedFile, Listing, Scan
 from zcode_memory.store.settings import Settings
 
@@ -85,7 +84,7 @@ def test_search_works_where_no_cache_can_be_kept(settings, folder):
 
 def test_a_purge_removes_it(settings, folder):
     found(settings, listed(folder), "x")
-    caches.purge(settings, str(folder), MemoryRef("key", "a.md"))
+    caches.purge(settings, ["a.md"])
     assert not caches.folded_file(settings, str(folder)).exists()
 
 
@@ -94,7 +93,7 @@ def test_a_search_that_a_purge_overtakes_does_not_bring_it_back(settings, folder
     listing = listed(folder)
 
     def overtaken(_):
-        caches.purge(settings, str(folder), MemoryRef("key", "a.md"))
+        caches.purge(settings, ["a.md"])
         return dict.fromkeys(listing.files, b"purged")
 
     folded_texts(settings, listing, overtaken)

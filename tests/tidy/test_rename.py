@@ -134,12 +134,19 @@ def test_a_purge_reaches_the_name_of_an_undone_rename(worker, home, folder):
     assert worker("log", key=KEY)["events"] == []
 
 
-def test_a_rename_whose_old_name_was_purged_is_not_undone(worker, folder):
-    put(folder, {"plan.md": memory("Plan")})
+def test_a_purge_by_an_earlier_name_names_the_present_one_and_erases_nothing(worker, folder):
+    before = tree(put(folder, {"plan.md": memory("Plan")}))
     change = worker("renameMemory", key=KEY, name="plan", newName="roadmap")["changeId"]
-    worker("deleteMemory", key=KEY, name="plan", purge=True)
+    assert "roadmap.md" in worker.error("deleteMemory", key=KEY, name="plan", purge=True)["message"]
+    worker("undoChanges", changeIds=[change])
+    assert tree(folder) == before
+
+
+def test_a_rename_whose_memory_was_purged_is_not_undone(worker, folder):
+    put(folder, {"plan.md": memory("Plan"), "other.md": "See [[plan]]."})
+    change = worker("renameMemory", key=KEY, name="plan", newName="roadmap")["changeId"]
+    worker("deleteMemory", key=KEY, name="roadmap", purge=True)
     assert worker.error("undoChanges", changeIds=[change])["code"] == "change/not-found"
-    assert (folder / "roadmap.md").exists()
 
 
 def test_a_purge_spares_a_deleted_memory_whose_name_an_undone_rename_had(worker, folder):

@@ -6,8 +6,7 @@ import shutil
 import pytest
 
 from tests.support.secrets import made_up
-from tests.support.stores import KEY, WORKSPACE, folder_of, put, tree
-from zcode_memory.store.settings import Settings
+from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
 
 BOTH = [{"key": KEY, "name": "a.md", "choice": "both"}]
 
@@ -32,7 +31,8 @@ def test_a_copied_home_keeps_its_records_and_undoes_in_itself(worker, start, cli
     copy, before = shutil.copytree(home, tmp_path / "copy"), tree(home)
     assert history(start(home=copy)) == ["one"]
     assert start(home=copy)("stats", key=KEY)["memories"][0]["recalls"] == 1
-    assert "day.md" in Summaries(Settings(copy), str(copy / "memories")).of(KEY)
+    put(folder_of(copy / "memories"), {"day.md": memory("Fridays")})
+    assert "Tuesdays" not in start(home=copy)("context", workspace=WORKSPACE)["text"]
     cli("undo", "--home", copy)
     assert "b.md" not in tree(folder_of(copy / "memories"))
     assert tree(home) == before
@@ -43,7 +43,7 @@ def test_a_copy_does_not_undo_in_a_root_that_it_does_not_use(cli, worker, start,
     request = {"sourceDir": str(put(tmp_path / "old", {"b.md": "b"})), "workspace": WORKSPACE}
     import_id = start("--root", str(other))("importProject", **request)["importId"]
     copy = shutil.copytree(home, tmp_path / "copy")
-    assert "not the root here" in cli("undo", import_id, "--home", copy, code=1).stderr
+    assert "no change" in cli("undo", import_id, "--home", copy, code=1).stderr
     assert tree(folder_of(other)) == {"b.md": b"b"}
 
 
@@ -72,7 +72,7 @@ def test_what_is_erased_after_a_share_is_in_no_history(worker, home, folder, zco
         worker("undoImport", importId=import_id)
 
     def holders():
-        return [data for data in tree(home / "dsh-zcode-memory" / "history").values() if secret.encode() in data]
+        return [data for data in tree(home / "dsh-zcode-memory" / "ledgers").values() if secret.encode() in data]
 
     assert len(holders()) == 2
     worker(method, key=KEY, name="a.md", expectedVersion=worker("readFile", key=KEY, name="a.md")["version"], **params)

@@ -57,7 +57,10 @@ def test_nothing_is_lost_a_rerun_is_idle_the_report_matches_and_undo_restores(wo
         for path, data in filter(lambda item: item[1] is not None, ours.items()):
             key, _, name = path.split("/", 2)
             if choices.get((key, name)) == "theirs":
-                assert (tmp_path / report["backupsDir"] / "projects" / path).read_bytes() == data
+                [kept] = worker("history", key=key, name=name)["revisions"] if name.endswith(".md") else [None]
+                assert (
+                    not kept or worker("readRevision", key=key, revision=kept["revision"])["content"] == data.decode()
+                )
             else:
                 assert after[path] == data or (name == "MEMORY.md" and is_within(data, after[path]))
         for path, data in filter(lambda item: item[1] is not None, theirs.items()):

@@ -93,11 +93,15 @@ class Disk:
     def missing_folders(self, ref: MemoryRef) -> int:
         return next(count for count, folder in enumerate(self.path(ref).parents) if os.path.lexists(folder))
 
-    def clean_up(self, ref: MemoryRef, new_folders: int) -> None:
-        """Remove what a killed write of this file left, and the folders that were made for it if they are empty."""
+    def sweep(self, ref: MemoryRef) -> None:
+        """Remove what a killed write has left beside this file."""
         with contextlib.suppress(OSError, CodedError):
             _sweep(self.path(ref).parent)
-            for folder in self.path(ref).parents[:new_folders]:
+
+    def remove_folders(self, ref: MemoryRef, count: int) -> None:
+        """Remove the folders that were made for this file, as far as they are empty."""
+        with contextlib.suppress(OSError, CodedError):
+            for folder in self.path(ref).parents[:count]:
                 with contextlib.suppress(FileNotFoundError):
                     folder.rmdir()
 

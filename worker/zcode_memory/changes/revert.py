@@ -12,6 +12,7 @@ from zcode_memory.changes.write import Change
 from zcode_memory.enums import Action, Via
 from zcode_memory.errors import CodedError, describe
 from zcode_memory.format.index.edit import Index
+from zcode_memory.format.index.line import restates
 from zcode_memory.format.index.links import canonical
 from zcode_memory.format.index.revert import drop_entries, revert
 from zcode_memory.format.names import INDEX
@@ -204,6 +205,13 @@ class Reverter:
             written, listed_before = written | set(after.lines), before.listed()
         gone = [r for r in reverted if r.ref.key == key and r not in renames and change.read(r.ref) is None]
         descriptions = {canonical(r.ref.name): was[r].description for r in gone}
+        if not records:
+            # The change wrote no entry, so one is ours to drop only if it repeats the text that goes.
+            listed_before = {
+                name
+                for name, text in descriptions.items()
+                if not (text and restates(index.summary_of(name) or "", text))
+            }
         drop_entries(index, {name: text for name, text in descriptions.items() if name not in listed_before}, written)
         for record in edited:
             name, now = record.old_ref.name, Described.of(change.read(record.old_ref), guard)

@@ -94,7 +94,8 @@ class ChangeRow(NamedTuple):
     """Set for an import, a Share, an attach or a repair, and for the undo of one."""
     state: ChangeState
     details: dict[str, str]
-    """`source`, and for a Share `target` and `earlierRoot`, as portable paths. For an attach, the `attached` key."""
+    """`source`, and for a Share `target` and `earlierRoot`, as portable paths. For an attach, the `attached` key.
+    `home` is where the home was."""
 
     @classmethod
     def read(cls, row: tuple[Any, ...]) -> "ChangeRow":
@@ -133,7 +134,9 @@ class Record(NamedTuple):
     @classmethod
     def read(cls, row: tuple[Any, ...]) -> "Record":
         old_ref, ref = (MemoryRef(row[at], name_from_column(row[at + 1])) for at in (4, 7))
-        return cls._make((*row[:3], Action(row[3]), old_ref, row[6], ref, *row[9:16]))
+        return cls._make(
+            (*row[:3], Action(row[3]), old_ref, row[6], ref, *row[9:13], bool(row[13]), row[14], bool(row[15]))
+        )
 
     def columns(self) -> tuple[object, ...]:
         return (*self[:4], *place_columns(self.old_ref), self.before, *place_columns(self.ref), *self[7:])

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sqlite3
 
 from zcode_memory.changes import retention
@@ -10,6 +11,7 @@ from zcode_memory.changes.ledger import Ledger
 from zcode_memory.changes.schema import ChangeState, Record, Seen, among, place_columns
 from zcode_memory.enums import Action
 from zcode_memory.errors import CodedError
+from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_if_any
 from zcode_memory.store.layout import MemoryRef
 
@@ -26,6 +28,8 @@ def after_a_kill(ledger: Ledger, disk: Disk) -> None:
         with contextlib.suppress(CodedError, OSError):  # In doubt, the record and its text are kept.
             if version_if_any(disk.read(ref).data) == version:
                 untouched.add(ref)
+    for record in {(record.ref.key, os.path.dirname(record.ref.name)): record for record in records}.values():
+        disk.sweep(record.ref)
     if records:
         confirm(ledger, disk, records, [record for record in records if record.ref not in untouched])
 
@@ -35,12 +39,12 @@ def confirm(ledger: Ledger, disk: Disk, records: list[Record], applied: list[Rec
     failed = set(records).difference(applied)
     with ledger.transaction(writes=True) as db:
         retention.drop(db, among("revision"), json.dumps([record.revision for record in failed]))
-        db.execute("UPDATE files SET pending = 0 WHERE pending")
+        db.executemany("UPDATE files SET pending = 0 WHERE pending AND change = ?", {(r.change,) for r in records})
         for record in applied:
             _apply(db, record)
         retention.prune(db, {record.memory for record in applied if record.before})
     for record in sorted(failed, key=lambda record: -record.ref.name.count("/")):
-        disk.clean_up(record.ref, record.new_folders)
+        disk.remove_folders(record.ref, record.new_folders)
 
 
 def set_undone(db: sqlite3.Connection, revision: str | None) -> None:
@@ -67,6 +71,10 @@ def _apply(db: sqlite3.Connection, record: Record) -> None:
     )
     if record.undoes:
         set_undone(db, record.undoes)
+        # A change that was undone without this memory, which was not as it had left it, can now be undone in full.
+        waiting = f"SELECT change FROM files WHERE memory = ? AND after = ? AND NOT undone AND name != '{INDEX}'"
+        reopen = f"UPDATE changes SET state = ? WHERE state = ? AND id IN ({waiting})"
+        db.execute(reopen, (ChangeState.FINISHED, ChangeState.UNDONE, record.memory, record.after))
     if (record.is_move or record.action == Action.DELETE) and not record.is_index:
         query = """INSERT INTO seen SELECT DISTINCT ?, ?, before, ?, NULL, ?, 0 FROM files
             WHERE memory = ? AND before IS NOT NULL"""

@@ -140,6 +140,10 @@ def _check_folders(target: Call, ledger: Ledger, row: ChangeRow, source: Path | 
     if not os.path.isdir(root) or (is_whole and keys - linked and row.via != Via.UNDO and not layout.is_store(root)):
         message = f"The memories in {root} are not there just now. Bring that folder back, and undo again."
         raise CodedError(ErrorCode.ROOT_INVALID, message)
+    original, home = row.details.get("home", ""), str(target.settings.home)
+    if os.path.isdir(original) and not (os.path.samefile(original, home) or files.is_inside(root, home)):
+        message = f"That change was made from {original}, which may still use {root}. Undo it there."
+        raise CodedError(ErrorCode.IMPORT_BLOCKED, message)
     for key in sorted(linked):
         try:
             target.catalog.memory_dir(key)

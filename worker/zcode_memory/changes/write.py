@@ -17,7 +17,7 @@ from zcode_memory.changes.ledger import Ledger, mark_root, new_id, next_position
 from zcode_memory.changes.schema import ChangeRow, ChangeState, Record, attributes_of, place_columns
 from zcode_memory.changes.summaries import Pairings
 from zcode_memory.enums import Action, ChangeKind, Choice, ErrorCode, Via
-from zcode_memory.errors import CodedError
+from zcode_memory.errors import CodedError, io_failure
 from zcode_memory.format.index.edit import Index
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import FileChangedError, version_if_any, version_of
@@ -47,7 +47,7 @@ class Change:
         self.via, self.conversation, self.kind = via, conversation, kind
         self.is_recorded = False
         self.written: list[Record] = []
-        self._details = details
+        self._details = {**details, "home": os.path.realpath(call.settings.home)} if kind else details
         # Neighbouring ids keep the ledger's indexes compact through an import.
         self._ids = (f"{number:012x}" for number in count(int(new_id(), 16) // 2))
         self._disk = Disk(self.catalog)
@@ -220,7 +220,9 @@ class Change:
                 )
 
     def clean_up(self, ref: MemoryRef, new_folders: int = 0) -> None:
-        self._disk.clean_up(ref, new_folders)
+        """Remove the leftovers of killed writes beside a file, and the empty folders that were made for it."""
+        self._disk.sweep(ref)
+        self._disk.remove_folders(ref, new_folders)
 
     def _file(self, ref: MemoryRef) -> Staged:
         if ref not in self._staged:
@@ -248,8 +250,9 @@ class Change:
                 db.executemany(f"INSERT INTO files VALUES ({'?, ' * 16}1)", map(Record.columns, self._records))
                 for pairings in self._pairings.values():
                     pairings.save(db)
-        except CodedError as error:
-            raise LedgerError(error.code, error.message, **error.details) from None
+        except (CodedError, OSError) as error:
+            failure = error if isinstance(error, CodedError) else io_failure(error)
+            raise LedgerError(failure.code, failure.message, **failure.details) from None
         if is_new:
             self.is_recorded = True
             mark_root(self.call.settings, self.catalog.root, self.ledger.id)

@@ -21,7 +21,7 @@ def merged_index(
     identical = [step.item for step in done if step.item.action == PlanAction.SKIP_IDENTICAL]
     twins = {item.name: item.twin for item in identical if item.twin}
     twins |= {copy.item.name: copy.saved_as for copy in copies if copy.saved_as != copy.item.name}
-    in_step = {step.item.name for step in done if isinstance(step, Copy | Remove) or _is_ours_to_merge(step)}
+    in_step = {step.item.name for step in done if isinstance(step, Copy | Remove) or _is_same_note(project, step)}
     # An entry describes a text, so it does not come without it, and does not go while our text stays.
     stay_ours = ({item.name for item in project.items} | project.only_ours) - in_step - {INDEX}
     if ours is None and not (stay_ours or twins):
@@ -52,7 +52,9 @@ def _offered(ours: Index, data: bytes, left_out: Collection[str], renamed: Mappi
     return index
 
 
-def _is_ours_to_merge(step: Step) -> bool:
+def _is_same_note(project: ProjectPlan, step: Step) -> bool:
     """Tell whether a file that is not copied is the same note on both sides, so that its entry is merged."""
-    is_edited_here = step.item.action == PlanAction.SKIP_KEPT and not step.item.reason
+    is_edited_here = (
+        step.item.action == PlanAction.SKIP_KEPT and not step.item.reason and step.item.name in project.base
+    )
     return isinstance(step, Skip) and (is_edited_here or step.item.action == PlanAction.SKIP_IDENTICAL)

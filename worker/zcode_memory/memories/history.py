@@ -58,7 +58,7 @@ def revisions(ledger: Ledger, scope: Scope, name: str | None = None, only: str |
         places = {memory.id: memory.ref for memory in ledger.memories(among("key"), keys)}
         query = f"SELECT version, length(content) FROM texts WHERE {among('version')}"
         sizes = dict(ledger.rows(query, json.dumps([record.before for record, _ in rows])))
-    kept = ((record, change) for record, change in rows if record.before in sizes)
+    kept = ((record, change) for record, change in rows if record.before in sizes and not _arrived(record, scope))
     found = [Revision(r, change, places.get(r.memory, r.old_ref), sizes[r.before]) for r, change in kept]
     if name is None:
         return found
@@ -68,6 +68,11 @@ def revisions(ledger: Ledger, scope: Scope, name: str | None = None, only: str |
         or [each for each in found if spelling(each.ref.name) == spelling(name)]
         or [each for each in found if spelling(each.record.old_ref.name) == spelling(name)]
     )
+
+
+def _arrived(record: Record, scope: Scope) -> bool:
+    """A move into a project replaces no text there."""
+    return record.is_move and not scope.includes(record.old_ref)
 
 
 def find(ledger: Ledger, scope: Scope, revision: str) -> tuple[Revision, bytes]:
@@ -95,7 +100,7 @@ def restore(change: Change, scope: Scope, revision: str, expected: Expected) -> 
         data = file.encode(memory_file.with_name(file.decoded.raw, stem_of(ref)))
     with change.locked():
         check_version(ref, old := change.read(ref), expected)
-        before, now = (Described.of(text, change.call.guard) for text in (old, data))
+        before, now = (Described.of(text, change.call.guard) for text in (data if old is None else old, data))
         index = index_for(change, ref, now) if may_have_entry(ref) else None
         entry = present_entry(change, index, ref, before) if index and old is not None else None
         # A memory that has gone to another project stays there, so its earlier text comes back as a new one.

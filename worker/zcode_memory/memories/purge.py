@@ -80,9 +80,11 @@ def _chosen(call: Call, scope: Scope, name: str, expected: Expected, revision: s
     if not fitting:
         ref = scope.find(call.catalog, name)
         caches.purge(call.settings, {ref.name})
-        message = (
-            f"There is no memory {ref.name} in {ref.key}. History has none either, and the caches are clear of it."
+        moved = ledger.memories(
+            "id IN (SELECT memory FROM files WHERE old_key = ? AND old_name = ?)", *place_columns(ref)
         )
+        rest = f"One that had the name is now {moved[0].ref}" if moved else "History and the caches have none either"
+        message = f"There is no memory {ref.name} in {ref.key}. {rest}."
         raise CodedError(ErrorCode.FILE_NOT_FOUND, message)
     check_version(fitting[0].ref, fitting[0].data, expected)
     return fitting[0]

@@ -1,6 +1,7 @@
 """The links that the user made. They are in the home, where no repository and no other machine can write."""
 
 import os
+from functools import cached_property
 from typing import NamedTuple
 
 from zcode_memory.format.keys import project_key
@@ -20,8 +21,11 @@ class Links:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self.by_key = {key: Link(*row) for key, row in state.all(Kind.LINK).items()}
-        """The links as they were when the call began, by the key of the workspace that is linked."""
+
+    @cached_property
+    def by_key(self) -> dict[str, Link]:
+        """Return the links as the call first found them, by the key of the workspace that is linked."""
+        return {key: Link(*row) for key, row in self._state.all(Kind.LINK).items()}
 
     def folders(self) -> dict[str, str]:
         """Return the linked folders of memories, by their keys."""
@@ -30,6 +34,7 @@ class Links:
     def put(self, workspace: str, link: Link | None) -> None:
         """Store the workspace's link, or end it with None."""
         self._state.put(Kind.LINK, project_key(workspace), link)
+        self.__dict__.pop("by_key", None)
 
     def key_for(self, folder: str) -> str:
         """Return the id of a folder of memories. It keeps its id, and so its history, when it is moved."""

@@ -53,7 +53,8 @@ def stats(call: Call, given: params.StatsParams) -> results.StatsResult:
 
 
 def list_changes(call: Call, given: params.ListChangesParams) -> results.ListChangesResult:
-    scope, listed = named_scope_if_any(call, given), list[results.ListedChange]()
+    scope = named_scope_if_any(call, given)
+    listed: list[results.ListedChange] = []
     for row, file_count, first in undoable(call, [place.key for place in scope.places] if scope else None, given.limit):
         finished = row.state == ChangeState.FINISHED
         listed.append(

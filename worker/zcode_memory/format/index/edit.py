@@ -85,6 +85,10 @@ class Index:
         """Return the memories that have their entry on this line."""
         return tuple(link.name for link in self.links(number) if link.words)
 
+    def linked(self) -> set[str]:
+        """Return the memories that have an entry or are mentioned."""
+        return {entry.name for entry in self.entries()}
+
     def listed(self) -> set[str]:
         return {entry.name for entry in self.entries() if entry.link.words}
 

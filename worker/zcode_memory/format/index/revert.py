@@ -19,7 +19,7 @@ def revert(now: Index, before: Index, after: Index, spared: Collection[str] = ()
 def with_entries(now: Index, earlier: Index, names: Collection[str]) -> Index:
     """Return `now` with the entries that `earlier` had for these memories, in their old places."""
     missing = set(names) - now.listed()
-    theirs = earlier.without(earlier.listed() - now.listed() - missing)
+    theirs = earlier.without(earlier.linked() - now.linked() - missing)
     base = theirs.with_bytes(theirs.to_bytes())
     base.remove_entries([entry for entry in base.entries() if entry.name in missing])
     result = now.with_bytes(merge(base, now, theirs, lambda _: Choice.OURS, theirs_first=True))

@@ -59,24 +59,38 @@ export type MarkdownNode =
       checked?: boolean;
     };
 /**
- * What replaced or removed this text.
+ * What replaced or removed this text. `relink` updated its links to a memory that was renamed.
  *
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "Action".
  */
-export type Action = "save" | "write" | "delete" | "restore" | "tool" | "fix" | "import" | "undo";
+export type Action =
+  "save" | "write" | "delete" | "restore" | "tool" | "fix" | "import" | "undo" | "rename" | "move" | "relink";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "Actor".
  */
 export type Actor = "agent" | "user" | "import" | "repair";
 /**
- * `asked` is a side call to the model.
+ * `asked` is a side call to the model. `imported`, `shared`, `attached` and `repaired` stand for all that such a change wrote in a project, and `reverted` for its undo.
  *
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "EventKind".
  */
-export type EventKind = "recalled" | "hinted" | "saved" | "changed" | "forgotten" | "asked";
+export type EventKind =
+  | "recalled"
+  | "hinted"
+  | "saved"
+  | "changed"
+  | "renamed"
+  | "moved"
+  | "forgotten"
+  | "imported"
+  | "shared"
+  | "attached"
+  | "repaired"
+  | "reverted"
+  | "asked";
 /**
  * `prompt` is automatic recall.
  *
@@ -84,6 +98,11 @@ export type EventKind = "recalled" | "hinted" | "saved" | "changed" | "forgotten
  * via the `definition` "Via".
  */
 export type Via = "prompt" | "agent" | "user" | "learning" | "tidy" | "undo";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ChangeKind".
+ */
+export type ChangeKind = "import" | "share" | "attach" | "repair";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "FindingKind".
@@ -109,7 +128,7 @@ export type FindingKind =
  */
 export type ReferenceKind = "zcode-memory-path" | "zcode-path" | "zcode-command" | "zcode-env";
 /**
- * `skip-kept`: ours was chosen earlier, or was edited from their text. Only a Share or an attach has `replace` (theirs was edited from ours) and `remove` (they deleted this very text).
+ * `skip-kept`: ours was chosen earlier, or only ours has changed. `replace` and `remove`: only their side has changed, by an edit or a delete.
  *
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "PlanAction".
@@ -117,12 +136,12 @@ export type ReferenceKind = "zcode-memory-path" | "zcode-path" | "zcode-command"
 export type PlanAction =
   "copy" | "merge" | "skip-identical" | "skip-deleted" | "skip-kept" | "conflict" | "replace" | "remove";
 /**
- * `content`: the texts differ. `case`: a name differs only by case. `not-a-file`: a link or folder is in the way. `deleted`: an earlier text of that name was deleted here.
+ * `content`: the texts differ. `case`: a name differs only by case. `not-a-file`: a link or folder is in the way. `deleted`: an earlier text of that name was deleted here. `lines`: both sides changed the same items of an index. The choice is for those alone; the rest is merged.
  *
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "ConflictReason".
  */
-export type ConflictReason = "content" | "case" | "not-a-file" | "deleted";
+export type ConflictReason = "content" | "case" | "not-a-file" | "deleted" | "lines";
 /**
  * `ours` keeps what the target has. `theirs` makes it as the source has it. `both` puts the source's text beside it.
  *
@@ -135,11 +154,6 @@ export type Choice = "ours" | "theirs" | "both";
  * via the `definition` "LeftOutReason".
  */
 export type LeftOutReason = "outside-link" | "special" | "too-large" | "unreadable" | "git" | "encoding";
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "ChangeKind".
- */
-export type ChangeKind = "import" | "share" | "attach" | "repair";
 /**
  * `form`: only line ends or the encoding differ.
  *
@@ -509,7 +523,7 @@ export interface Methods {
        */
       name: string;
       /**
-       * Erase its history too. Works on a memory that is already deleted.
+       * Erase its history too. Works on a memory that is already deleted. A name that fits several memories is refused.
        */
       purge?: boolean;
       /**
@@ -520,6 +534,14 @@ export interface Methods {
        * The `memoryRoot` that the caller saw.
        */
       expectedRoot?: string;
+      /**
+       * With `purge`: any revision of the memory that is meant.
+       */
+      revision?: string;
+      /**
+       * With `purge`: only say what would go.
+       */
+      dryRun?: boolean;
     };
     result: {
       key: string;
@@ -527,6 +549,11 @@ export interface Methods {
        * Null after a purge.
        */
       revision: string | null;
+      /**
+       * Give it to `undoChanges`. Absent after a purge.
+       */
+      changeId?: string;
+      erased?: Erased;
     };
   };
   history: {
@@ -625,6 +652,10 @@ export interface Methods {
        * The `memoryRoot` that the caller saw.
        */
       expectedRoot?: string;
+      /**
+       * The conversation's id, for the log.
+       */
+      conversation?: string;
     };
     result: Saved;
   };
@@ -826,6 +857,22 @@ export interface Methods {
       }[];
     };
   };
+  listChanges: {
+    params: {
+      /**
+       * Project key, or `global`. Give this or `workspace`.
+       */
+      key?: string;
+      /**
+       * Absolute path of the project's folder.
+       */
+      workspace?: string;
+      limit?: number;
+    };
+    result: {
+      changes: ListedChange[];
+    };
+  };
   undoChanges: {
     params: {
       /**
@@ -840,6 +887,15 @@ export interface Methods {
        * They have changed since.
        */
       leftAlone: MemoryRef[];
+      /**
+       * They had gone to global memory since, and only that move was undone. Undo again to take back the change itself.
+       */
+      movedBack?: MemoryRef[];
+      /**
+       * The root, if undoing a Share switched it back.
+       */
+      memoryRoot?: string;
+      errors?: string[];
     };
   };
   learningStatus: {
@@ -964,6 +1020,10 @@ export interface Methods {
        * How many different values.
        */
       removed: number;
+      /**
+       * Paths that may hold a copy, and are not ours to erase. dsh's own conversation logs are beyond a purge too.
+       */
+      elsewhere?: string[];
     };
   };
   linkProject: {
@@ -1396,6 +1456,10 @@ export interface Saved {
     name: string;
     description: string;
   }[];
+  /**
+   * Give it to `undoChanges`. Absent if nothing was written.
+   */
+  changeId?: string;
 }
 /**
  * An index entry in someone's own words, written for an earlier description. `settleEntry` answers it; until then the model is given the description.
@@ -1414,6 +1478,28 @@ export interface OutdatedEntry {
   description: string;
 }
 /**
+ * What a purge removes.
+ *
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Erased".
+ */
+export interface Erased {
+  name: string;
+  /**
+   * The file itself goes too.
+   */
+  exists: boolean;
+  revisions: number;
+  /**
+   * Its own, and those of the memories that were merged or attached into it.
+   */
+  earlierNames: string[];
+  /**
+   * Paths that may hold a copy, and are not ours to erase. dsh's own conversation logs are beyond a purge too.
+   */
+  elsewhere: string[];
+}
+/**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "Revision".
  */
@@ -1427,6 +1513,10 @@ export interface Revision {
    * Who replaced it; null where older history does not say.
    */
   by: Actor | null;
+  /**
+   * The name that it had then, if it has another now.
+   */
+  earlierName?: string;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1465,6 +1555,14 @@ export interface ChangedMemory {
   key: string;
   name: string;
   kind: EventKind;
+  from?: MemoryRef1;
+}
+/**
+ * Where it was before a rename or a move.
+ */
+export interface MemoryRef1 {
+  key: string;
+  name: string;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1484,6 +1582,8 @@ export interface Event {
    */
   characters?: number;
   usage?: Usage;
+  from?: MemoryRef2;
+  fileCount?: number;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1494,11 +1594,38 @@ export interface Usage {
   outputTokens: number;
 }
 /**
+ * Where it was before a rename or a move.
+ */
+export interface MemoryRef2 {
+  key: string;
+  name: string;
+}
+/**
  * Of all `sideCalls`.
  */
 export interface Usage1 {
   inputTokens: number;
   outputTokens: number;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ListedChange".
+ */
+export interface ListedChange {
+  changeId: string;
+  atMs: number;
+  via: Via;
+  kind?: ChangeKind;
+  sourceRoot?: string;
+  /**
+   * False while it runs, and if it was stopped.
+   */
+  finished: boolean;
+  fileCount: number;
+  /**
+   * The first few.
+   */
+  memories: ChangedMemory[];
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1672,6 +1799,18 @@ export interface PlanFile {
    * `ours` keeps what the target has. `theirs` makes it as the source has it. `both` puts the source's text beside it.
    */
   choice?: "ours" | "theirs" | "both";
+  /**
+   * The items of an index that both sides changed. A side that removed one is empty.
+   */
+  lines?: LineConflict[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "LineConflict".
+ */
+export interface LineConflict {
+  ours: string;
+  theirs: string;
 }
 /**
  * Text that only makes sense under ZCode.
@@ -1751,7 +1890,7 @@ export interface Report {
   warnings: Reference[];
   leftOut: LeftOut[];
   /**
-   * Null when nothing was backed up.
+   * The folder of the ledger that keeps what was replaced. Null when nothing was.
    */
   backupsDir: string | null;
   /**

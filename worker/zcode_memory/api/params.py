@@ -396,6 +396,7 @@ class ApplyLearningParams(Request["results.ApplyLearningResult"], rename="camel"
 
 class ApplyTidyParams(Request["results.ApplyTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
     rewrites: Annotated[list[Rewrite], Meta(min_length=1)]
+    origin: str | None = None
     conversation: str | None = None
     expected_root: str | None = None
 

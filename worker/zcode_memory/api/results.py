@@ -605,6 +605,7 @@ Event = TypedDict(
         "characters": NotRequired[int],
         "usage": NotRequired[Usage],
         "from": NotRequired[MemoryRef],
+        "origin": NotRequired[str],
         "fileCount": NotRequired[int],
     },
 )

@@ -42,6 +42,7 @@ class Event(NamedTuple):
     undone: bool = False
     moved_from: MemoryRef | None = None
     file_count: int | None = None
+    origin: str | None = None
 
 
 class Use(NamedTuple):
@@ -139,7 +140,8 @@ class Recorder:
 def _of_file(record: Record, row: ChangeRow) -> Event:
     event = Event(row.position, row.at_ms, record.ref, kind_of(record), row.via or Via.USER, row.conversation)
     change = None if row.state == ChangeState.FINAL else row.id
-    return event._replace(change=change, undone=record.undone, moved_from=record.old_ref if record.is_move else None)
+    moved_from = record.old_ref if record.is_move else None
+    return event._replace(change=change, undone=record.undone, moved_from=moved_from, origin=row.details.get("origin"))
 
 
 def _of_transfer(row: ChangeRow, key: str, count: int) -> Event:

@@ -101,6 +101,8 @@ def _event(event: Event) -> results.Event:
         row["characters"] = event.characters
     if event.moved_from:
         row["from"] = rows.refs([event.moved_from])[0]
+    if event.origin:
+        row["origin"] = event.origin
     if event.file_count:
         row["fileCount"] = event.file_count
     return row

@@ -80,7 +80,7 @@ def propose_tidy(call: Call, given: params.ProposeTidyParams) -> results.Propose
 
 def apply_tidy(call: Call, given: params.ApplyTidyParams) -> results.ApplyTidyResult:
     call.expect_root(given.expected_root)
-    change = Change(call, Via.TIDY, given.conversation)
+    change = Change(call, Via.TIDY, given.conversation, origin=given.origin or "")
     apply(change, [Rewrite(MemoryRef(r.key, r.name), r.expected_version, r.content) for r in given.rewrites])
     return {"change": change_of(change)}
 

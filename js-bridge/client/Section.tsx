@@ -1,4 +1,5 @@
 import { useMemo } from "react";
+import { useUndoing } from "./activity/undoing";
 import { useLastKnown, useQuery } from "./hooks";
 import { type DshHooks, PageContext, type Remotes, type Translate, usePage } from "./host";
 import { ImportPanel } from "./import/ImportPanel";
@@ -37,6 +38,8 @@ function Content({ dsh }: { dsh: DshHooks }) {
   const { refresh } = usePage();
   const status = useQuery("status", {});
   const listed = useProjects(dsh);
+  // Here, since undoing a Share changes the root, and its outcome must outlive that.
+  const undoing = useUndoing();
   const linked = listed.value?.linked;
   // Kept through a failure, so that a passing one does not close what the user has open.
   const known = useLastKnown(status.value);
@@ -60,7 +63,7 @@ function Content({ dsh }: { dsh: DshHooks }) {
       {error && <ErrorCard error={error} onRetry={refresh} />}
       {!error && linked?.ok === false && <ErrorCard error={linked.error} onRetry={refresh} />}
       {!error && !projects && <Progress waiting="loading" onCancel={cancelRunning()} />}
-      <Projects key={knownRoot} projects={projects} failed={Boolean(error)} />
+      <Projects key={knownRoot} projects={projects} failed={Boolean(error)} undoing={undoing} />
     </StoreContext.Provider>
   );
 }

@@ -778,6 +778,10 @@ export interface Methods {
        */
       rewrites: [Rewrite, ...Rewrite[]];
       /**
+       * The caller's name for these proposals.
+       */
+      origin?: string;
+      /**
        * The conversation's id, for the log.
        */
       conversation?: string;
@@ -1583,6 +1587,10 @@ export interface Event {
   characters?: number;
   usage?: Usage;
   from?: MemoryRef2;
+  /**
+   * As given to `applyTidy`.
+   */
+  origin?: string;
   fileCount?: number;
 }
 /**

@@ -2,6 +2,7 @@
 
 import { useEffect, useRef, useState } from "react";
 import { type Failure, type Method, type Params, type Reply, type Result, settle, usePage } from "./host";
+import { refreshAll } from "./usePageState";
 
 export interface Query<T> {
   /** The latest answer. It stays while a newer one loads, so that lists do not flicker. */
@@ -47,16 +48,15 @@ export interface Action {
   clear(): void;
 }
 
-/** Something the user sets off. With `changes`, the page's queries run again after it, whether it worked or not. */
+/** Something the user sets off. With `changes`, all queries run again after it, whether it worked or not. */
 export function useAction(changes = true): Action {
-  const { refresh } = usePage();
   const [state, setState] = useState<{ busy: boolean; error?: Failure }>({ busy: false });
   const run: Action["run"] = async (start, done) => {
     setState({ busy: true });
     const reply = await settle(start);
     setState({ busy: false, error: reply.ok ? undefined : reply.error });
     if (reply.ok) done?.(reply.value);
-    if (changes) refresh();
+    if (changes) refreshAll();
   };
   return { ...state, run, clear: () => setState(({ busy }) => ({ busy })) };
 }

@@ -164,8 +164,8 @@ class Page:
         self.tab.route(f"**/api/zcodeMemory/{method}", lambda route: held.append(route), times=1)
         return lambda: held[0].continue_()
 
-    def unfold(self, key):
-        self.section.locator("summary", has_text=self.t(key)).click()
+    def unfold(self, key, **values):
+        self.section.locator("summary", has_text=self.t(key, **values)).click()
 
     def undo(self, within=None):
         self.button("undo", within).click()

@@ -1,16 +1,18 @@
 /** What a project's memory costs, how much each memory is used, and what happened lately. */
 
-import type { Event } from "../contract";
 import { useQuery } from "../hooks";
 import { usePage } from "../host";
 import { type Linking, MemoryLink } from "../projects/MemoryLink";
 import { figure, tokens, when } from "../ui/format";
 import { Group } from "../ui/Group";
 import { Loaded } from "../ui/states";
+import { entriesOf } from "./entries";
+import { LogRow } from "./LogRow";
+import type { Undoing } from "./undoing";
 
-const RECENT = 100;
+const RECENT = 500;
 
-export function Activity(linking: Linking) {
+export function Activity({ undoing, ...linking }: Required<Linking> & { undoing: Undoing }) {
   const { t } = usePage();
   const key = linking.project;
   const stats = useQuery("stats", { key });
@@ -47,30 +49,13 @@ export function Activity(linking: Linking) {
           </Group>
           <Loaded query={log}>
             {({ events }) => (
-              <Group open title={t("usage.log")} items={events}>
-                {(event) => <EventRow event={event} {...linking} />}
+              <Group open title={t("usage.log")} items={entriesOf(events)}>
+                {(entry) => <LogRow key={entry.changeId} entry={entry} undoing={undoing} {...linking} />}
               </Group>
             )}
           </Loaded>
         </>
       )}
     </Loaded>
-  );
-}
-
-function EventRow({ event, ...linking }: Linking & { event: Event }) {
-  const { t } = usePage();
-  const { key, name, kind, via, conversation, usage, undone, atMs } = event;
-  const notes = [t(`via.${via}`), usage && tokens(t, usage), undone && t("change.undone")];
-  return (
-    <div className="zm-line">
-      <span className="zm-grow zm-names">
-        {t(`event.${kind}`)} {name && <MemoryLink memory={{ key, name }} {...linking} />}
-        <span className="zm-hint">{notes.filter(Boolean).join(" · ")}</span>
-      </span>
-      <span className="zm-hint" title={conversation && t("usage.conversation", { id: conversation })}>
-        {when(t, atMs)}
-      </span>
-    </div>
   );
 }

@@ -1,10 +1,10 @@
 /** What a turn or a tidy wrote, with one Undo. Only the log says what is undone, so that holds after a restart. */
 
 import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
-import { useState } from "react";
+import { Fragment } from "react";
+import { useUndoing, whyStanding } from "../activity/undoing";
 import type { Change, ChangedMemory, MemoryRef } from "../contract";
-import { useAction } from "../hooks";
-import { type Params, usePage } from "../host";
+import { usePage } from "../host";
 import { idOf } from "../projects/names";
 import { SmallButton } from "../ui/controls";
 import { tokens } from "../ui/format";
@@ -13,11 +13,12 @@ import { useChangeLog } from "./changeLog";
 import { MemoryText, useOpenMemory } from "./MemoryText";
 import type { Learnt } from "./records";
 
+type Written = ChangedMemory & { changeIds: string[] };
 type Label = ChangedMemory["kind"] | "learnt";
 
 /** Each memory once under each label. Changing what the same turn saved is no news. */
 function byLabel(changes: Change[], learnt: Learnt[]) {
-  const groups = new Map<Label, Map<string, MemoryRef & { changeIds: string[] }>>();
+  const groups = new Map<Label, Map<string, Written>>();
   const add = ({ changeId, memories }: Change, fixed?: Label) => {
     for (const memory of memories) {
       const id = idOf(memory);
@@ -32,25 +33,21 @@ function byLabel(changes: Change[], learnt: Learnt[]) {
 }
 
 export function ChangeRow({ changes = [], learnt = [] }: { changes?: Change[]; learnt?: Learnt[] }) {
-  const { t, memory, refresh } = usePage();
+  const { t, refresh } = usePage();
   const changeIds = [...changes, ...learnt.map(({ change }) => change)].map(({ changeId }) => changeId);
   const log = useChangeLog(changeIds);
   const { opened, link } = useOpenMemory();
-  const undoing = useAction();
-  const [refused, setRefused] = useState<MemoryRef[]>([]);
-  const undo = () =>
-    undoing.run(
-      () => memory.undoChanges({ changeIds } as Params<"undoChanges">),
-      ({ leftAlone }) => setRefused(leftAlone),
-    );
+  const undoing = useUndoing();
 
   const events = log.value ?? [];
   const standing = events.filter(({ undone }) => !undone);
-  const isUndone = ({ key, name, changeIds }: MemoryRef & { changeIds: string[] }) => {
+  const isUndone = ({ key, name, changeIds }: Written) => {
     const own = events.filter((e) => e.key === key && e.name === name && changeIds.includes(e.changeId ?? ""));
     return own.length > 0 && own.every(({ undone }) => undone);
   };
-  const leftAlone = refused.filter(({ key, name }) => standing.some((e) => e.key === key && e.name === name));
+  const stands = ({ key, name }: MemoryRef) => standing.some((e) => e.key === key && e.name === name);
+  const { movedBack, leftAlone = [] } = undoing.outcome ?? {};
+  const why = whyStanding(t, { movedBack: standing.length ? movedBack : [], leftAlone: leftAlone.filter(stands) });
   const usages = learnt.flatMap(({ usage }) => usage ?? []);
   let status = "";
   if (log.error) status = t("change.unknown");
@@ -63,22 +60,25 @@ export function ChangeRow({ changes = [], learnt = [] }: { changes?: Change[]; l
         {byLabel(changes, learnt).map(({ label, memories }) => (
           <span key={label} className="zm-names">
             {t(`event.${label}`)}{" "}
-            {memories.map((each) => (isUndone(each) ? <del key={idOf(each)}>{link(each)}</del> : link(each)))}
+            {memories.map((each) => (
+              <Fragment key={idOf(each)}>
+                {each.from && <span>{each.from.name.replace(/\.md$/, "")} → </span>}
+                {isUndone(each) ? <del>{link(each)}</del> : link(each)}
+              </Fragment>
+            ))}
             {label === "learnt" && usages.length > 0 && <span>({tokens(t, ...usages)})</span>}
           </span>
         ))}
         <span role="status">{status}</span>
         {log.error && <SmallButton onClick={refresh}>{t("retry")}</SmallButton>}
         {standing.length > 0 && (
-          <SmallButton disabled={undoing.busy} onClick={undo}>
+          <SmallButton disabled={undoing.action.busy} onClick={() => undoing.run(...changeIds)}>
             {t("undo")}
           </SmallButton>
         )}
       </div>
-      {leftAlone.length > 0 && (
-        <p role="alert">{t("change.leftAlone", { names: leftAlone.map(({ name }) => name).join(t("comma")) })}</p>
-      )}
-      <ActionError action={undoing} />
+      {why && <p role="alert">{why}</p>}
+      <ActionError action={undoing.action} />
       {opened && <MemoryText key={idOf(opened)} memory={opened} />}
     </section>
   );

@@ -14,7 +14,7 @@ import { ChangeRow } from "./ChangeRow";
 import { type ChatProps, Frame } from "./Frame";
 import { chatNode } from "./nodes";
 import { PREFIX, type Proposed } from "./records";
-import { useTidying } from "./useTidying";
+import { originOf, useTidying } from "./useTidying";
 
 // A row of its own, since a command belongs to no turn. The command's answer is the next event.
 export const tidyNode = chatNode<{ value?: Partial<Proposed> }>(
@@ -44,6 +44,7 @@ function Proposals(proposed: Proposed) {
         memory.applyTidy({
           rewrites: accepted.flatMap(({ rewrites }) => rewrites),
           conversation,
+          origin: originOf(proposed),
         } as Params<"applyTidy">),
       () => setTicked([]),
     );

@@ -8,8 +8,12 @@ export type ProposalStanding = "open" | "applied" | "outdated";
 
 const MAX_EVENTS = 20_000;
 
+/** Tells this card's changes from those of another card in the conversation. */
+export const originOf = ({ atMs }: Proposed) => String(atMs);
+
 /** What has become of a tidy's proposals. Only the files and the log say, so it holds after a restart. */
-export function useTidying({ proposals, conversation, atMs }: Proposed) {
+export function useTidying(proposed: Proposed) {
+  const { proposals, conversation, atMs } = proposed;
   const { memory } = usePage();
   return useLoad<{ standings: ProposalStanding[]; changes: Change[] }>(`${conversation}@${atMs}`, async (signal) => {
     const log = await memory.log({ conversation, limit: MAX_EVENTS }, signal);
@@ -25,8 +29,10 @@ export function useTidying({ proposals, conversation, atMs }: Proposed) {
 
     const changes = new Map<string, Change>();
     const tidied = new Set<string>();
-    for (const { key, name = "", kind, via, changeId, undone, atMs: then } of log.value.events.reverse()) {
-      if (via !== "tidy" || !changeId || then < atMs) continue;
+    for (const { key, name = "", kind, via, changeId, undone, origin, atMs: then } of log.value.events.reverse()) {
+      // A change made by an earlier release has no origin.
+      const isOwn = origin ? origin === originOf(proposed) : then >= atMs;
+      if (via !== "tidy" || !changeId || !isOwn) continue;
       const memories = [...(changes.get(changeId)?.memories ?? []), { key, name, kind }];
       changes.set(changeId, { changeId, memories });
       if (!undone) tidied.add(idOf({ key, name }));

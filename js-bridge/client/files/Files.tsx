@@ -1,5 +1,6 @@
 import { Checkbox } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
+import { UndoNotice } from "../activity/UndoNotice";
 import type { Saved } from "../contract";
 import { type Query, useAction, useQuery, useSettled } from "../hooks";
 import { usePage } from "../host";
@@ -36,7 +37,7 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
   const [typed, setTyped] = useState("");
   const [ranked, setRanked] = useState(false);
   const [deleted, setDeleted] = useState<{ name: string; revision: string }>();
-  const [promoted, setPromoted] = useState<string>();
+  const [promoted, setPromoted] = useState<Saved & { from: string }>();
   const [renaming, setRenaming] = useState<Renaming>();
   const [saved, setSaved] = useState<Saved>();
   const newMemory = useDraft<NewNote>(key);
@@ -65,6 +66,7 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
       ({ revision }) => {
         setSaved(undefined);
         setRenaming(undefined);
+        setPromoted(undefined);
         setDeleted(revision ? { name, revision } : undefined);
         onOpen(undefined);
       },
@@ -128,16 +130,16 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
           </Notice>
         </div>
       )}
-      {promoted && (
-        <div ref={reveal}>
-          <Notice
-            action={
-              <SmallButton onClick={() => onSelect({ key: GLOBAL, name: promoted })}>{t("folders.show")}</SmallButton>
-            }
-          >
-            {t("promote.done", { name: promoted })}
-          </Notice>
-        </div>
+      {promoted?.changeId && (
+        <UndoNotice
+          key={promoted.changeId}
+          changeId={promoted.changeId}
+          done={t("promote.done", { name: promoted.from })}
+          undone={t("promote.undone", { name: promoted.from })}
+          onUndone={() => onOpen({ name: promoted.from })}
+        >
+          <SmallButton onClick={() => onSelect({ key: GLOBAL, name: promoted.name })}>{t("folders.show")}</SmallButton>
+        </UndoNotice>
       )}
       {renaming && <Renamed key={renaming.changeId} renaming={renaming} onBack={(name) => onOpen({ name })} />}
       {saved && <Similar saved={saved} project={key} onSelect={onSelect} onClose={() => setSaved(undefined)} />}
@@ -164,11 +166,13 @@ export function Files({ selection, unreadable, findings, onOpen, onSelect }: Pro
           onDelete={remove}
           onRenamed={(renaming) => {
             setRenaming(renaming);
+            setPromoted(undefined);
             setSaved(undefined);
             onOpen({ name: renaming.name, focus: true });
           }}
-          onPromoted={(name) => {
-            setPromoted(name);
+          onPromoted={(saved) => {
+            setPromoted({ ...saved, from: name });
+            setRenaming(undefined);
             onOpen(undefined);
           }}
         />

@@ -1,14 +1,14 @@
 import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
-import type { Revision, Saved } from "../contract";
-import { useAction, useQuery } from "../hooks";
+import type { Erased, Revision, Saved } from "../contract";
+import { useQuery } from "../hooks";
 import { usePage } from "../host";
-import { useStore } from "../store";
-import { Dialog, SmallButton } from "../ui/controls";
+import { SmallButton } from "../ui/controls";
 import { Diff } from "../ui/Diff";
 import { size, when } from "../ui/format";
 import { List, Row } from "../ui/List";
-import { ActionError, Loaded } from "../ui/states";
+import { Loaded } from "../ui/states";
+import { ErasedNotice, usePurge } from "./Purge";
 import { useRestore } from "./useRestore";
 
 interface Props {
@@ -21,6 +21,7 @@ export function History({ project: key, name, onRestored }: Props & { name?: str
   const { t } = usePage();
   const history = useQuery("history", { key, name });
   const [chosen, choose] = useState<string>();
+  const [erased, setErased] = useState<Erased>();
   const revision = history.value?.revisions.find(({ revision }) => revision === chosen);
   return (
     <>
@@ -31,14 +32,23 @@ export function History({ project: key, name, onRestored }: Props & { name?: str
               label={t("history.title")}
               items={revisions}
               isSelected={(row) => row === revision}
-              onSelect={(row) => choose(row.revision)}
+              onSelect={(row) => {
+                choose(row.revision);
+                setErased(undefined);
+              }}
             >
               {(row) => (
                 <Row
                   title={row.name}
                   tags={<Tag tone={row.action === "delete" ? "warning" : "neutral"}>{t(`action.${row.action}`)}</Tag>}
                   figure={size(row.sizeBytes)}
-                  detail={row.by ? `${t(`by.${row.by}`)} · ${when(t, row.atMs)}` : when(t, row.atMs)}
+                  detail={[
+                    row.earlierName && t("history.earlierName", { name: row.earlierName }),
+                    row.by && t(`by.${row.by}`),
+                    when(t, row.atMs),
+                  ]
+                    .filter(Boolean)
+                    .join(" · ")}
                 />
               )}
             </List>
@@ -47,26 +57,27 @@ export function History({ project: key, name, onRestored }: Props & { name?: str
           )
         }
       </Loaded>
-      {revision && <RevisionView key={chosen} project={key} revision={revision} onRestored={onRestored} />}
+      {revision && (
+        <RevisionView key={chosen} project={key} revision={revision} onRestored={onRestored} onErased={setErased} />
+      )}
+      {erased && <ErasedNotice done={t("history.purged", { name: erased.name })} elsewhere={erased.elsewhere} />}
     </>
   );
 }
 
-function RevisionView({ project: key, revision: { revision, name }, onRestored }: Props & { revision: Revision }) {
-  const { t, memory } = usePage();
+function RevisionView(props: Props & { revision: Revision; onErased(erased?: Erased): void }) {
+  const { t } = usePage();
+  const { project: key, onRestored } = props;
+  const { revision, name } = props.revision;
   const read = useQuery("readRevision", { key, revision });
-  const action = useAction();
-  const [askingPurge, setAskingPurge] = useState(false);
-  const { root } = useStore();
+  const purging = usePurge(key, props.revision, props.onErased);
   const restoring = useRestore(key, onRestored);
   return (
     <>
       <div className="zm-line">
         <span className="zm-hint">{t("history.legend")}</span>
         <span className="zm-end zm-line">
-          {read.value?.exists === false && (
-            <SmallButton onClick={() => setAskingPurge(true)}>{t("history.purge")}</SmallButton>
-          )}
+          {purging.button}
           <SmallButton
             primary
             disabled={restoring.busy || !read.value}
@@ -77,24 +88,12 @@ function RevisionView({ project: key, revision: { revision, name }, onRestored }
         </span>
       </div>
       {restoring.view}
-      <ActionError action={action} />
+      {purging.view}
       <Loaded query={read}>
         {({ diff, content }) =>
           diff === null ? <textarea readOnly rows={14} aria-label={name} value={content} /> : <Diff diff={diff} />
         }
       </Loaded>
-      {askingPurge && (
-        <Dialog
-          title={t("history.purge.title")}
-          description={t("history.purge.explain", { name })}
-          confirm={t("history.purge.confirm")}
-          // Expecting no file spares a memory that has come back meanwhile.
-          onConfirm={() =>
-            action.run(() => memory.deleteMemory({ key, name, purge: true, expectedVersion: null, expectedRoot: root }))
-          }
-          onClose={() => setAskingPurge(false)}
-        />
-      )}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { Tag } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useEffect, useRef, useState } from "react";
+import type { Saved } from "../contract";
 import { useQuery } from "../hooks";
 import { usePage } from "../host";
 import { GLOBAL } from "../projects/names";
@@ -21,7 +22,7 @@ interface Props {
   selection: Selection;
   onOpen: Open;
   onDelete(name: string, version?: string): void;
-  onPromoted(name: string): void;
+  onPromoted(saved: Saved): void;
   onRenamed(renaming: Renaming): void;
 }
 
@@ -32,7 +33,7 @@ export function Preview({ name, selection, onOpen, onDelete, onPromoted, onRenam
   const [view, setView] = useTab<"rendered" | "raw" | "history">("rendered", selection);
   const outdated = useQuestions().about({ key, name });
   const draft = useDraft<Edit>(key, name);
-  const promoting = usePromote({ key, name }, () => onPromoted(name));
+  const promoting = usePromote({ key, name }, onPromoted);
   const [renaming, setRenaming] = useState(false);
   const card = useRef<HTMLElement>(null);
   const file = read.value;

@@ -2,12 +2,13 @@
 
 import { Input } from "@deepseek-ai/dsh-client-ui-primitives";
 import { useState } from "react";
+import { UndoNotice } from "../activity/UndoNotice";
 import type { MemoryRef } from "../contract";
 import { useAction } from "../hooks";
 import { type Result, usePage } from "../host";
 import { useStore } from "../store";
-import { Dialog, reveal, SmallButton } from "../ui/controls";
-import { ActionError, Notice } from "../ui/states";
+import { Dialog } from "../ui/controls";
+import { ActionError } from "../ui/states";
 
 export type Renaming = Result<"renameMemory"> & { from: string };
 
@@ -52,32 +53,14 @@ export function RenameDialog(props: { file: MemoryRef; onRenamed(renaming: Renam
 }
 
 export function Renamed({ renaming, onBack }: { renaming: Renaming; onBack(name: string): void }) {
-  const { t, memory } = usePage();
+  const { t } = usePage();
   const { from, name, relinked, changeId } = renaming;
-  const [outcome, setOutcome] = useState<Result<"undoChanges">>();
-  const action = useAction();
-  const undo = () =>
-    action.run(
-      () => memory.undoChanges({ changeIds: [changeId] }),
-      (outcome) => {
-        setOutcome(outcome);
-        if (outcome.undone.some((each) => each.name === from)) onBack(from);
-      },
-    );
-  const names = outcome?.leftAlone.map((each) => each.name).join(t("comma"));
-  const button = (!outcome || names) && (
-    <SmallButton disabled={action.busy} onClick={undo}>
-      {t("undo")}
-    </SmallButton>
-  );
-  let text = t(relinked.length ? "rename.relinked" : "rename.done", { from, name, n: relinked.length });
-  if (outcome) text = names ? t("change.leftAlone", { names }) : t("rename.undone", { from });
   return (
-    <div ref={reveal} className="zm-stack">
-      <Notice warn={Boolean(names)} action={button}>
-        {text}
-      </Notice>
-      <ActionError action={action} />
-    </div>
+    <UndoNotice
+      changeId={changeId}
+      done={t(relinked.length ? "rename.relinked" : "rename.done", { from, name, n: relinked.length })}
+      undone={t("rename.undone", { from })}
+      onUndone={() => onBack(from)}
+    />
   );
 }

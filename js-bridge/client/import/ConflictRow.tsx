@@ -1,3 +1,4 @@
+import { Fragment } from "react";
 import type { Choice, PlanFile } from "../contract";
 import { useQuery } from "../hooks";
 import { type Translate, usePage } from "../host";
@@ -27,7 +28,8 @@ export function ConflictRow({ plan, file, choice, compared, onChoose, onCompare 
   const { t } = usePage();
   const { fileName } = useNames();
   const whose = sides(t, plan.kind);
-  const options = Object.fromEntries(file.choices.map((each) => [each, t(`choice.${each}`, whose)]));
+  const label = (each: Choice) => (file.action === "remove" && each === "theirs" ? "remove" : each);
+  const options = Object.fromEntries(file.choices.map((each) => [each, t(`choice.${label(each)}`, whose)]));
   return (
     <div className="zm-stack">
       <div className="zm-line">
@@ -46,13 +48,24 @@ export function ConflictRow({ plan, file, choice, compared, onChoose, onCompare 
           <Tabs<Choice> label={file.name} value={choice} options={options} onChange={onChoose} />
         )}
       </div>
+      {file.lines?.map((line, at) => (
+        <dl key={at} className="zm-fields zm-sides">
+          {(["ours", "theirs"] as const).map((side) => (
+            <Fragment key={side}>
+              <dt>{whose[side]}</dt>
+              <dd>{line[side].trimEnd() || <i>{t("import.lineRemoved")}</i>}</dd>
+            </Fragment>
+          ))}
+        </dl>
+      ))}
       {compared && <Comparison plan={plan} file={file} />}
     </div>
   );
 }
 
-function Comparison({ plan, file: { key, name } }: { plan: Plan; file: KeyedFile }) {
+function Comparison({ plan, file: { key, name, action, lines } }: { plan: Plan; file: KeyedFile }) {
   const { t } = usePage();
+  const legend = lines ? "import.legend.lines" : action === "merge" ? "import.legend.merge" : "import.legend";
   return (
     <Loaded query={useQuery("importDiff", { planId: plan.planId, key, name })}>
       {({ diff, difference }) => {
@@ -60,7 +73,7 @@ function Comparison({ plan, file: { key, name } }: { plan: Plan; file: KeyedFile
         if (diff === null) return <p className="zm-hint">{t("import.tooLong")}</p>;
         return (
           <>
-            <p className="zm-hint">{t("import.legend", sides(t, plan.kind))}</p>
+            <p className="zm-hint">{t(legend, sides(t, plan.kind))}</p>
             <Diff diff={diff} />
           </>
         );

@@ -29,6 +29,7 @@ export function PlanReview({ plan, children, onConfirm, onBack }: Props) {
   type Files = typeof files;
   const withAction = (wanted: PlanAction) => files.filter(({ action }) => action === wanted);
   const conflicts = withAction("conflict");
+  const kept = withAction("skip-kept");
   const deleted = withAction("skip-deleted");
   const choiceOf = (file: Files[number]) => choices[file.id] ?? file.choice ?? "ours";
   const choose = (chosen: Files, choice: Choice) =>
@@ -94,7 +95,13 @@ export function PlanReview({ plan, children, onConfirm, onBack }: Props) {
       <Group open warn title={t("plan.remove")} items={withAction("remove")}>
         {row}
       </Group>
-      <Group title={t("plan.kept")} items={withAction("skip-kept")}>
+      <Group open title={t("plan.merge")} items={withAction("merge")}>
+        {row}
+      </Group>
+      <Group title={t("plan.ahead", whose)} items={kept.filter(({ reason }) => !reason)}>
+        {row}
+      </Group>
+      <Group title={t("plan.kept")} items={kept.filter(({ reason }) => reason)}>
         {row}
       </Group>
       <Group

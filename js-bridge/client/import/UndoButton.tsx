@@ -6,6 +6,7 @@ import { counted, when } from "../ui/format";
 
 interface Props {
   importId: string;
+  disabled?: boolean;
   onUndo(importId: string): void;
 }
 
@@ -15,7 +16,9 @@ export function UndoButton(props: Props) {
   const [asking, setAsking] = useState(false);
   return (
     <>
-      <SmallButton onClick={() => setAsking(true)}>{t("undo")}</SmallButton>
+      <SmallButton disabled={props.disabled} onClick={() => setAsking(true)}>
+        {t("undo")}
+      </SmallButton>
       {asking && <UndoDialog {...props} onClose={() => setAsking(false)} />}
     </>
   );

@@ -92,7 +92,6 @@ export function ReportView({
         {({ name }) => name}
       </Group>
       <SourceNotes notes={report} />
-      {report.backupsDir && <p className="zm-hint">{t("import.backups", { path: report.backupsDir })}</p>}
     </>
   );
 }

@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { Finding, FindingKind } from "../contract";
 import { EntryQuestion } from "../files/EntryQuestion";
 import { useAction } from "../hooks";
-import { type Translate, usePage } from "../host";
+import { type Result, type Translate, usePage } from "../host";
 import { useStore } from "../store";
 import { Dialog, SmallButton } from "../ui/controls";
 import { ActionError, Detail } from "../ui/states";
@@ -18,7 +18,12 @@ export function findingText(t: Translate, { kind, line, target = "", reference }
   return reference ? `${text} ${t(`reference.${reference}`)}` : text;
 }
 
-export function FindingRow({ finding, onOpen }: { finding: Finding; onOpen: Open }) {
+interface Props {
+  finding: Finding;
+  onSecretsRemoved(removal: Result<"removeSecrets">): void;
+}
+
+export function FindingRow({ finding, onOpen, onSecretsRemoved }: Props & { onOpen: Open }) {
   const { t } = usePage();
   const { key, kind, name, line, target = "", entry, description = "" } = finding;
   const asks = kind === "stale-entry" && !finding.fixable && entry !== undefined;
@@ -38,19 +43,22 @@ export function FindingRow({ finding, onOpen }: { finding: Finding; onOpen: Open
         <p className="zm-hint">{findingText(t, finding)}</p>
       )}
       {WITH_DETAIL.includes(kind) && <Detail message={finding.message} />}
-      {kind === "secret" && <RemoveSecrets finding={finding} />}
+      {kind === "secret" && <RemoveSecrets finding={finding} onSecretsRemoved={onSecretsRemoved} />}
     </>
   );
 }
 
-function RemoveSecrets({ finding }: { finding: Finding }) {
+function RemoveSecrets({ finding, onSecretsRemoved }: Props) {
   const { t, memory } = usePage();
   const { root } = useStore();
   const action = useAction();
   // The version is the one at the click, though the list may load again behind the question.
   const [asked, setAsked] = useState<Finding>();
   const remove = ({ key, name, version }: Finding) =>
-    action.run(() => memory.removeSecrets({ key, name, expectedVersion: version ?? null, expectedRoot: root }));
+    action.run(
+      () => memory.removeSecrets({ key, name, expectedVersion: version ?? null, expectedRoot: root }),
+      onSecretsRemoved,
+    );
   return (
     <>
       <SmallButton disabled={action.busy} onClick={() => setAsked(finding)}>

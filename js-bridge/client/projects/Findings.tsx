@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { ErasedNotice } from "../files/Purge";
 import { useAction, useQuery } from "../hooks";
 import { type Result, usePage } from "../host";
 import { UndoneView } from "../import/outcomes";
@@ -17,6 +18,7 @@ export function Findings({ project: key, onOpen }: { project: string; onOpen: Op
   const { root } = useStore();
   const checked = useQuery("doctor", { key });
   const [outcome, setOutcome] = useState<Outcome>();
+  const [removal, setRemoval] = useState<Result<"removeSecrets">>();
   const action = useAction();
   const findings = checked.value?.findings ?? [];
   const only = findings.filter(({ fixable }) => fixable).map(({ id }) => id);
@@ -40,10 +42,11 @@ export function Findings({ project: key, onOpen }: { project: string; onOpen: Op
     <>
       {checked.error && <ErrorCard error={checked.error} onRetry={refresh} />}
       <Group warn title={t("doctor.title")} items={findings} intro={fix}>
-        {(finding) => <FindingRow key={finding.id} finding={finding} onOpen={onOpen} />}
+        {(finding) => <FindingRow key={finding.id} finding={finding} onOpen={onOpen} onSecretsRemoved={setRemoval} />}
       </Group>
       {outcome &&
         ("repair" in outcome ? <Repaired {...outcome.repair} onUndo={undo} /> : <UndoneView undone={outcome.undone} />)}
+      {removal && <ErasedNotice done={t("secret.done", { name: removal.name })} elsewhere={removal.elsewhere} />}
       <ActionError action={action} />
     </>
   );

@@ -4,7 +4,7 @@ import type { Selection } from "./selection";
 
 export interface Linking {
   /** The project that is open. A memory of another is named with its project. */
-  project: string;
+  project?: string;
   onSelect(selection: Selection): void;
 }
 

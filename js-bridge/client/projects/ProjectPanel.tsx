@@ -1,4 +1,5 @@
 import { Activity } from "../activity/Activity";
+import type { Undoing } from "../activity/undoing";
 import type { Project } from "../contract";
 import { Files } from "../files/Files";
 import { History } from "../files/History";
@@ -16,10 +17,11 @@ import { Tidy } from "./Tidy";
 interface Props {
   project: Project;
   selection: Selection;
+  undoing: Undoing;
   onSelect(selection: Selection): void;
 }
 
-export function ProjectPanel({ project, selection, onSelect }: Props) {
+export function ProjectPanel({ project, selection, undoing, onSelect }: Props) {
   const { t } = usePage();
   const { key } = project;
   const title = useNames().projectName(key);
@@ -71,7 +73,7 @@ export function ProjectPanel({ project, selection, onSelect }: Props) {
         />
       )}
       {tab === "history" && <History project={key} onRestored={({ name }) => open({ name })} />}
-      {tab === "usage" && <Activity project={key} onSelect={onSelect} />}
+      {tab === "usage" && <Activity project={key} undoing={undoing} onSelect={onSelect} />}
     </section>
   );
 }

@@ -1,4 +1,6 @@
 import { useState } from "react";
+import { RecentChanges } from "../activity/RecentChanges";
+import type { Undoing } from "../activity/undoing";
 import type { Project } from "../contract";
 import { DraftList } from "../files/DraftList";
 import { Folders } from "../links/Folders";
@@ -20,7 +22,7 @@ const EMPTY_GLOBAL: Project = {
 };
 
 /** One root's projects. Without `projects` they cannot be listed just now, and what was open stays remembered. */
-export function Projects({ projects, failed }: { projects?: Project[]; failed: boolean }) {
+export function Projects({ projects, failed, undoing }: { projects?: Project[]; failed: boolean; undoing: Undoing }) {
   const { folders, links } = useStore();
   const [selection, select] = useState<Selection>();
   if (!projects) return failed && <DraftList onSelect={select} />;
@@ -35,9 +37,10 @@ export function Projects({ projects, failed }: { projects?: Project[]; failed: b
       <ProjectList global={global} projects={others} selection={selection} onSelect={select} />
       <Folders projects={others} onSelect={select} />
       {project && selection && (
-        <ProjectPanel key={project.key} project={project} selection={selection} onSelect={select} />
+        <ProjectPanel key={project.key} project={project} selection={selection} undoing={undoing} onSelect={select} />
       )}
       {fresh && <FirstMemory key={fresh.key} project={fresh.key} onSelect={select} />}
+      <RecentChanges undoing={undoing} onSelect={select} />
       <DraftList selection={project || fresh ? selection : undefined} onSelect={select} />
     </>
   );

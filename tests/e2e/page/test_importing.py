@@ -127,3 +127,49 @@ def test_compare_says_what_differs_and_keeping_ours_is_remembered(visit, site, z
     page.button("import.open").click()
     page.button("import.scan").click()
     page.sees("import.upToDate")
+
+
+def test_a_second_import_shows_their_edits_and_the_lines_that_both_changed(visit, site, zcode):
+    notes = {f"{name}.md": memory(name) for name in ("edited", "declined", "dropped", "spared")}
+    blog = "blog-0123456789abcdef"
+    theirs = put(folder_of(zcode, site.key), notes | {"MEMORY.md": "- [Edited](edited.md) — first\n"})
+    put(folder_of(zcode, blog), {"MEMORY.md": "- One\n"})
+    page = visit()
+    page.web.call("importZcodeExecute")
+    put(site.folder, {"MEMORY.md": "- [Edited](edited.md) — our words\n"})
+    put(theirs, {"MEMORY.md": "- [Edited](edited.md) — their words\n"})
+    put(theirs, {"edited.md": memory("Later"), "declined.md": memory("Unwanted")})
+    put(folder_of(zcode, blog), {"MEMORY.md": "- One\n- Two\n"})
+    for name in "dropped.md", "spared.md":
+        (theirs / name).unlink()
+    page.open().button("import.open").click()
+    page.button("import.scan").click()
+    whose = {side: page.t(f"side.import.{side}") for side in ("ours", "theirs")}
+
+    def choose(name, choice):
+        page.role("tab", f"choice.{choice}", page.section.get_by_role("tablist", name=name), **whose).click()
+
+    conflicts = page.role("list", "total.conflicts")
+    expect(conflicts.get_by_role("definition")).to_contain_text(["our words", "their words"])
+    expect(conflicts.get_by_role("tab")).to_have_count(3)
+    expect(page.role("list", "plan.replace", **whose).get_by_role("listitem")).to_contain_text(["declined", "edited"])
+    expect(page.role("list", "plan.remove").get_by_role("listitem")).to_contain_text(["dropped", "spared"])
+    conflicts.scroll_into_view_if_needed()
+    page.state("plan-lines")
+    page.button("import.compare", page.role("list", "plan.merge")).click()
+    page.sees("import.legend.merge")
+    expect(page.role("figure", "history.diff")).to_contain_text("+- Two")
+    page.state("plan-merge")
+    choose("MEMORY.md", "theirs")
+    choose("declined.md", "ours")
+    choose("spared.md", "ours")
+    page.button("import.confirm").click()
+    expect(page.role("list", "import.replaced")).to_contain_text("edited.md")
+    expect(page.role("list", "import.removed")).to_have_text("shop/dropped.md")
+    page.state("report-second")
+    assert {name: data.decode() for name, data in tree(site.folder).items()} == {
+        "MEMORY.md": "- [Edited](edited.md) — their words\n",
+        "edited.md": memory("Later"),
+        "declined.md": notes["declined.md"],
+        "spared.md": notes["spared.md"],
+    }

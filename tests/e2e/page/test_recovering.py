@@ -18,8 +18,8 @@ def test_a_share_shows_what_it_replaces_and_removes(visit, site, zcode):
     page.button("share.do").click()
     expect(page.role("list", "plan.replace", theirs=page.t("side.share.theirs"))).to_contain_text("fixed.md")
     expect(page.role("list", "plan.remove")).to_contain_text("dropped.md")
-    page.unfold("plan.kept")
-    expect(page.role("list", "plan.kept")).to_contain_text("newer.md")
+    page.unfold("plan.ahead", ours=page.t("side.share.ours"))
+    expect(page.role("list", "plan.ahead", ours=page.t("side.share.ours"))).to_contain_text("newer.md")
     page.state("share-replacing")
     page.button("share.confirm").click()
     expect(page.role("list", "import.replaced")).to_contain_text("fixed.md")
@@ -63,23 +63,26 @@ def test_an_undo_is_refused_while_a_later_import_holds_its_files(visit, site, zc
 
 @in_english
 def test_an_undo_that_gets_part_of_the_way_says_so(visit, site, zcode):
-    put(folder_of(zcode, site.key), {"a.md": memory("A"), "b.md": memory("B")})
+    put(folder_of(zcode, site.key), {"a.md": memory("A"), "MEMORY.md": "- [A](a.md)\n"})
     page = visit().open()
     page.button("import.scan").click()
     page.button("import.confirm").click()
     page.sees("import.done")
-    [journal] = (site.home / "dsh-zcode-memory").rglob("journal.jsonl")
-    journal.write_bytes(journal.read_bytes().replace(b'"a.md"', b"junk"))
+    (site.folder / "MEMORY.md").unlink()
+    put(site.folder / "MEMORY.md", {"in-the-way": "A folder."})
     page.undo()
     page.sees("undo.partly", restored=0, removed=1)
-    assert list(tree(site.folder)) == ["a.md"]
+    assert list(tree(site.folder)) == ["MEMORY.md/in-the-way"]
+    page.unfold("changes.title")
+    page.undo(page.role("list", "changes.title"))
+    expect(page.role("list", "import.errors", page.role("region", "changes.outcome"))).to_contain_text("MEMORY.md")
 
 
 def test_the_cause_of_a_system_error_is_in_the_language_of_the_page(visit, shop, site):
     before = tree(shop)
     page = visit().open()
     page.open_file("dashboards")
-    put(site.home / "dsh-zcode-memory", {"history": "a file in the way"})
+    put(site.home / "dsh-zcode-memory", {"ledgers": "a file in the way"})
     page.button("delete").click()
     page.sees("errno.EEXIST")
     assert tree(shop) == before
@@ -88,7 +91,7 @@ def test_the_cause_of_a_system_error_is_in_the_language_of_the_page(visit, shop,
 def test_what_a_merge_a_sync_and_a_damaged_history_left_is_named(visit, shop, site):
     page = visit()
     page.web.call("deleteMemory", key=site.key, name="dashboards")
-    [history] = (site.home / "dsh-zcode-memory" / "history").rglob("*.sqlite")
+    [history] = (site.home / "dsh-zcode-memory" / "ledgers").rglob("*.sqlite")
     history.write_bytes(b"junk" * 1000)
     merged = memory("Payment calls share one retry budget", "<<<<<<< HEAD\nOne\n=======\nTwo\n>>>>>>> theirs")
     put(shop, {"retry-budget.md": merged, "release-day.sync-conflict-1.md": memory("Fridays")})

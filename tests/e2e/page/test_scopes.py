@@ -5,6 +5,7 @@ import shutil
 
 from playwright.sync_api import expect
 
+from tests.support.browser import in_english
 from tests.support.stores import folder_of, git, git_repository, memory, put, tree
 from zcode_memory.format.keys import project_key
 
@@ -150,3 +151,17 @@ def test_a_checked_in_folder_is_offered_and_a_plan_says_that_it_writes_there(vis
         page.state("plan-linked")
     finally:
         shutil.rmtree(team.parent)
+
+
+@in_english
+def test_a_link_to_global_memory_opens_it(visit, site):
+    put(site.folder, {"a.md": memory("A", "See [[global:tone]]."), "tone.md": memory("This project's tone")})
+    page = visit().open()
+    page.rows("global.title").click()
+    page.button("files.new").click()
+    write_memory(page, "tone")
+    page.open_file("a.md")
+    page.preview.get_by_role("article").get_by_role("button").click()
+    expect(page.rows("global.title")).to_have_attribute("aria-selected", "true")
+    expect(page.preview).to_contain_text("About tone")
+    expect(page.preview).to_be_focused()

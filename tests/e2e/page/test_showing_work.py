@@ -131,6 +131,46 @@ def test_only_the_accepted_proposals_are_applied_even_before_any_turn(visit, sit
     assert notes(site.folder) == texts | edited
 
 
+def test_a_rename_a_move_and_a_second_tidy_card_read_true(visit, site, shop):
+    page = visit()
+    session = page.web.session
+    everywhere = tool("memory_save", name="short", type="user", description="Be brief", body="Always.", scope="global")
+    page.web.turn(session, tool("memory_edit", name="dashboards", newName="boards"))
+    page.web.turn(session, everywhere)
+    renamed, saved = (page.role("region", "chat.changes", page.tab).nth(n) for n in (0, 1))
+    page.open_chat()
+    expect(renamed).to_contain_text(f"{page.t('event.renamed')} dashboards → boards")
+    offer = page.role("region", "offer.title", page.tab, name="short.md")
+    page.button("promote.do", offer).click()
+    expect(offer).to_contain_text(page.t("offer.moved"))
+    page.button("undo", saved).dblclick()
+    expect(saved.get_by_role("alert")).to_have_text(page.t("change.movedBack", names="short.md"))
+    expect(offer).to_contain_text(page.t("offer.waiting"))
+    assert list(site.root.rglob("short.md")) == [shop / "short.md"]
+    page.state("moved-back", saved)
+    page.button("undo", saved).click()
+    expect(saved.get_by_role("status")).to_have_text(page.t("change.undone"))
+    expect(saved.get_by_role("alert")).to_have_count(0)
+    assert not list(site.root.rglob("short.md"))
+
+    cards = page.role("region", "proposals.title", page.tab)
+    for count in 1, 2:
+        merge = {"reason": "Same", "keep": "boards", "body": "Both.", "remove": ["止损"]}
+        site.model.side_script.append(json.dumps({"proposals": [merge]}))
+        page.send("/memory tidy")
+        expect(cards).to_have_count(count)
+    cards.last.get_by_text(page.t("proposals.accept"), exact=True).click()
+    page.button("proposals.apply", cards.last, n=1).click()
+    standings = cards.get_by_role("region", name="Same").get_by_role("status")
+    expect(standings).to_have_text([page.t("proposals.outdated"), page.t("proposals.applied")])
+    page.tab.reload()
+    expect(standings).to_have_text([page.t("proposals.outdated"), page.t("proposals.applied")])
+    expect(page.button("undo", cards)).to_have_count(1)
+    page.state("two-cards", cards.last)
+    page.button("undo", cards).click()
+    expect(cards.get_by_role("checkbox")).to_have_count(2)
+
+
 @in_english
 def test_rows_share_one_call_and_the_session_outlives_the_plugin(visit, site, shop, monkeypatch):
     page = visit()

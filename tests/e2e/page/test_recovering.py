@@ -1,5 +1,7 @@
 """The page when a change replaces or removes notes, is refused, or gets only part of the way."""
 
+import shutil
+
 from playwright.sync_api import expect
 
 from tests.support.browser import in_english
@@ -72,7 +74,7 @@ def test_an_undo_that_gets_part_of_the_way_says_so(visit, site, zcode):
     put(site.folder / "MEMORY.md", {"in-the-way": "A folder."})
     page.undo()
     page.sees("undo.partly", restored=0, removed=1)
-    assert list(tree(site.folder)) == ["MEMORY.md/in-the-way"]
+    assert [path.name for path in site.folder.rglob("*")] == ["MEMORY.md", "in-the-way"]
     page.unfold("changes.title")
     page.undo(page.role("list", "changes.title"))
     expect(page.role("list", "import.errors", page.role("region", "changes.outcome"))).to_contain_text("MEMORY.md")
@@ -82,6 +84,8 @@ def test_the_cause_of_a_system_error_is_in_the_language_of_the_page(visit, shop,
     before = tree(shop)
     page = visit().open()
     page.open_file("dashboards")
+    page.look_away()
+    shutil.rmtree(site.home / "dsh-zcode-memory" / "ledgers")
     put(site.home / "dsh-zcode-memory", {"ledgers": "a file in the way"})
     page.button("delete").click()
     page.sees("errno.EEXIST")

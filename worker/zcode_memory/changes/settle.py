@@ -41,7 +41,7 @@ def confirm(ledger: Ledger, disk: Disk, records: list[Record], applied: list[Rec
         retention.drop(db, among("revision"), json.dumps([record.revision for record in failed]))
         db.executemany("UPDATE files SET pending = 0 WHERE pending AND change = ?", {(r.change,) for r in records})
         for record in applied:
-            _apply(db, record)
+            apply(db, record)
         retention.prune(db, {record.memory for record in applied if record.before})
     for record in sorted(failed, key=lambda record: -record.ref.name.count("/")):
         disk.remove_folders(record.ref, record.new_folders)
@@ -58,7 +58,7 @@ def set_undone(db: sqlite3.Connection, revision: str | None) -> None:
         revision, undone = row[0], not undone
 
 
-def _apply(db: sqlite3.Connection, record: Record) -> None:
+def apply(db: sqlite3.Connection, record: Record) -> None:
     place, is_gone = place_columns(record.ref), record.after is None
     if not is_gone:
         # Whichever memory had this name was removed by another program.

@@ -1,17 +1,21 @@
 """Filling in from dsh's config what the command line left open."""
 
+import contextlib
 from dataclasses import replace
 
 import click
 from click.core import ParameterSource
 
+from zcode_memory import migration
 from zcode_memory.cli.output import say
 from zcode_memory.errors import CodedError
 from zcode_memory.host.config import Config, T, followed_profile
-from zcode_memory.runtime import Options
+from zcode_memory.runtime import Options, Runtime
 
 
 def with_config(given: Options) -> Options:
+    with contextlib.suppress(CodedError, OSError):  # The command's own call names the cause.
+        migration.ensure(Runtime(given))
     context = click.get_current_context()
     named = context.get_parameter_source("profile") == ParameterSource.COMMANDLINE
     config = Config(given.home, context.params["profile"] if named else followed_profile(given.home))

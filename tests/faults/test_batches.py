@@ -9,9 +9,9 @@ from tests.support.worker import command_after
 
 THEIRS = {f"n{number:02}.md": f"text {number}" for number in range(40)}
 
-# At each rename into the root: whether that file, and the journal with its line, have been flushed.
+# At each rename into the root: whether that file, has been flushed, and its record committed.
 WATCH_FLUSHES = """
-import json, os
+import json, os, sqlite3
 from pathlib import Path
 from zcode_memory.store import files
 flush, replace, sizes = files.flush, os.replace, {{}}
@@ -23,9 +23,10 @@ def on_disk(path):
     return path.read_bytes()[: sizes.get(path.stat().st_ino, 0)]
 def replacing(source, target):
     if str(target).endswith(".md"):
-        [journal] = Path(os.environ["DSH_HOME"]).rglob("journal.jsonl")
+        [ledger] = Path(os.environ["DSH_HOME"]).glob("*/ledgers/*.sqlite")
+        recorded = sqlite3.connect(ledger).execute("SELECT 1 FROM files WHERE name = ?", [target.name]).fetchall()
         with open({log!r}, "a") as log:
-            print(json.dumps([on_disk(source).decode(), target.name.encode() in on_disk(journal)]), file=log)
+            print(json.dumps([on_disk(source).decode(), bool(recorded)]), file=log)
     replace(source, target)
 files.flush, os.replace = flushing, replacing
 """
@@ -45,7 +46,7 @@ def theirs(zcode):
     return tree(put(folder_of(zcode), THEIRS))
 
 
-def test_a_file_and_its_journal_line_are_on_disk_before_it_is_visible(start, tmp_path):
+def test_a_file_and_its_record_are_on_disk_before_it_is_visible(start, tmp_path):
     log = tmp_path / "renames"
     start(command=command_after(WATCH_FLUSHES.format(log=str(log))))("importZcodeExecute")
     assert [json.loads(line) for line in log.read_text().splitlines()] == [[text, True] for text in THEIRS.values()]
@@ -64,9 +65,8 @@ def test_a_file_that_appears_meanwhile_is_kept_and_the_others_arrive(start, root
 
 def test_a_failed_flush_shows_none_of_its_files_and_a_rerun_finishes(start, root, theirs):
     worker = start(command=command_after(AFTER_FIRST_FLUSH.format(statement="raise OSError(5, 'Input/output error')")))
-    errors = worker("importZcodeExecute")["errors"]
-    failed = {name for name in theirs if any(name in error for error in errors)}
-    assert len(failed) > 1
-    assert tree(folder_of(root)).keys() == theirs.keys() - failed
+    cause, advice = worker("importZcodeExecute")["errors"]
+    assert "Input/output error" in cause and "run it again" in advice
+    assert not list(root.rglob("*.md"))
     assert worker("importZcodeExecute")["errors"] == []
     assert tree(folder_of(root)) == theirs

@@ -1,3 +1,4 @@
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -36,7 +37,7 @@ def test_a_full_disk_is_reported_harms_nothing_and_a_rerun_finishes(start, home,
     error = worker.error("saveMemory", name="a", expectedVersion=version, **SAVE | {"description": "New"})
     assert error["code"] == "io/failed"
     assert "No space" in error["message"] or "disk is full" in error["message"]
-    assert "No space" in worker("importZcodeExecute")["errors"][0]
+    assert re.search("No space|disk is full", worker("importZcodeExecute")["errors"][0])
     assert "(a.md)" in worker("context", workspace=WORKSPACE)["text"]
     assert tree(folder) == before
 

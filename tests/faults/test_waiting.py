@@ -13,9 +13,9 @@ from zcode_memory.store.locks import WRITE_LOCK
 
 @contextlib.contextmanager
 def reading_history(home):
-    with contextlib.closing(sqlite3.connect(next(home.rglob("*.sqlite")), isolation_level=None)) as db:
+    with contextlib.closing(sqlite3.connect(next(home.glob("*/ledgers/*.sqlite")), isolation_level=None)) as db:
         db.execute("BEGIN")
-        db.execute("SELECT count(*) FROM revisions").fetchone()
+        db.execute("SELECT count(*) FROM files").fetchone()
         yield
 
 

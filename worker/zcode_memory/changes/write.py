@@ -64,9 +64,10 @@ class Change:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the root's write lock, and commit what is staged when the block ends without an error."""
-        if os.path.isdir(self.catalog.root):
+        if os.path.isdir(self.catalog.root) and self.ledger.path.exists():
             # A wait for the ledger is better had here, where other calls can run meanwhile.
-            self.ledger.rows("SELECT 1 FROM texts LIMIT 1")
+            with self.ledger.transaction(writes=True):
+                pass
         with locks.write_lock(self.catalog.root, self.call.job):
             self._disk = Disk(self.catalog)
             self.discard()

@@ -110,10 +110,12 @@ def restore(change: Change, scope: Scope, revision: str, expected: Expected) -> 
         change.put(ref, data, Action.RESTORE, like=record.stat, memory=memory, entry=entry)
         if index is None:
             return Saved(ref, version_of(data), Followed())
-        if not index.own_entry(ref.name):
+        pairings, summary = change.pairings(ref.key), index.summary_of(ref.name)
+        if summary is None:
             index = with_entries_back(ledger, index, [record], ref.name)
-        elif old is not None and before.description != now.description:
-            index = with_earlier_wording(ledger, index, record, ref.name, before.description)
-        followed = follow(index, ref.name, before, now, change.pairings(ref.key), Wording.ASK, add=False)
+        elif not summary or ((pairing := pairings.outdated(ref.name, summary, now.description)) and pairing.restated):
+            # The entry only followed a later description, and has no words of the user's.
+            index = with_earlier_wording(ledger, index, record, ref.name, summary)
+        followed = follow(index, ref.name, before, now, pairings, Wording.ASK, add=False)
         change.put_index(ref.key, index, Action.RESTORE)
     return Saved(ref, version_of(data), followed)

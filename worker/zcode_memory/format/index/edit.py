@@ -57,8 +57,10 @@ class Index:
         """Return a copy with these lines. Those that it had keep their own line ends."""
         copy, whole = self.with_bytes(self.to_bytes()), defaultdict[str, deque[str]](deque)
         for line, with_end in zip(self.lines, self._whole_lines, strict=True):
-            whole[line].append(with_end if with_end != line or lines[-1:] == [line] else line + self._newline)
-        copy._set([whole[line].popleft() if whole[line] else line + self._newline for line in lines])
+            whole[line].append(with_end if with_end != line else line + self._newline)
+        with_ends = [whole[line].popleft() if whole[line] else line + self._newline for line in lines]
+        # A last line that had no line end, and is still the last, gets none.
+        copy._set([*with_ends[:-1], *lines[-1:]] if lines[-1:] == self._whole_lines[-1:] else with_ends)
         return copy
 
     def without(self, names: Collection[str]) -> "Index":

@@ -8,7 +8,7 @@ from tests.support.secrets import SECRETS, VALUES
 from tests.support.stores import KEY, WORKSPACE, folder_of, memory, put, tree
 from zcode_memory.format.text import utf16_length
 from zcode_memory.format.versions import version_of
-from zcode_memory.learning import request as lesson
+from zcode_memory.learning.request import Message, is_quote_of, proposals_in
 
 HERE = {"workspace": WORKSPACE, "conversation": "one"}
 WORDS = "From now on, releases ship on Tuesdays. 以后提交信息都用中文写。"
@@ -157,9 +157,9 @@ def test_a_long_backlog_goes_in_several_requests_within_the_limit(chat, folder):
 
 @given(st.text(min_size=1), st.text(), st.data())
 def test_a_quote_passes_only_if_its_letters_are_in_the_users_words(words, other, data):
-    said = [lesson.Said(0, True, f"Always use {words.replace(chr(0), '')} here")]
-    assert lesson.is_quote_of("ALWAYS  use"[: data.draw(st.integers(4, 11))], said)
-    assert not lesson.is_quote_of(f"{other}Always use {words} here too", said)
+    said = [Message(0, True, f"Always use {words.replace(chr(0), '')} here")]
+    assert is_quote_of("ALWAYS  use"[: data.draw(st.integers(4, 11))], said)
+    assert not is_quote_of(f"{other}Always use {words} here too", said)
 
 
 def fact(text, name="rule", **more):
@@ -231,8 +231,8 @@ def test_an_undone_rename_is_not_a_rejected_fact(chat, worker, folder):
     ],
 )
 def test_a_fence_holds_pasted_text_however_it_is_typed(paste):
-    said = [lesson.Said(0, True, f"{paste}\nMy own words.")]
-    assert (lesson.is_quote_of("PASTED", said), lesson.is_quote_of("My own words", said)) == (False, True)
+    said = [Message(0, True, f"{paste}\nMy own words.")]
+    assert (is_quote_of("PASTED", said), is_quote_of("My own words", said)) == (False, True)
 
 
 ANSWER = json.dumps({"memories": [DAY]})
@@ -254,7 +254,7 @@ ANSWER = json.dumps({"memories": [DAY]})
     ],
 )
 def test_replies_as_models_shape_them(reply, names):
-    proposals = lesson.proposals_in(reply)
+    proposals = proposals_in(reply)
     assert (proposals and [proposal.name for proposal in proposals]) == names
 
 

@@ -14,9 +14,9 @@ from tests.recall.sets import FIGURES, Outcome, figures, own_sets, sets_in
 from tests.support.embedding import install_model
 from tests.support.stores import folder_of, put
 from zcode_memory.job import Job
-from zcode_memory.recall import query
 from zcode_memory.recall.find import make_ranker
-from zcode_memory.recall.scoring import WEIGHTS_FILE, Standing, Weights, standings
+from zcode_memory.recall.query import parse_query
+from zcode_memory.recall.scoring import WEIGHTS_FILE, GateFeatures, Weights, gate_features
 from zcode_memory.recall.signals import Signals
 from zcode_memory.runtime import Options, Runtime
 
@@ -32,7 +32,7 @@ class Case(NamedTuple):
     is_whole: bool
     needs_nothing: bool
     wanted: list
-    says_little: bool
+    is_trivial: bool
     documents: int
     generic: float
     names: list
@@ -67,14 +67,14 @@ def cases(sets, home):
             put(folder_of(home / "memories", key), files)
             listings = [runtime.catalog(str(home / "memories")).require(key)]
             for prompt in prompts:
-                asked = query.parse(prompt["text"])
+                asked = parse_query(prompt["text"])
                 found, documents, generic, _ = ranker.indexes.using(
                     listings, job, lambda opened, asked=asked: ranker.candidates(opened, asked, 5, True, job)
                 )
                 # Facts in the index are in the context already, and have no labels.
                 found = [each for each in found if each.name != "MEMORY.md"]
                 signals = np.array([each.signals for each in found]).reshape(-1, len(Signals._fields))
-                about = labelled.name, is_whole, prompt["kind"] == "none", prompt["wanted"], asked.says_little
+                about = labelled.name, is_whole, prompt["kind"] == "none", prompt["wanted"], asked.is_trivial
                 yield Case(
                     *about,
                     documents,
@@ -123,13 +123,13 @@ def fit_score(training):
 
 
 def gate_inputs(case, score):
-    found = standings(list(case.signals @ score), case.words, case.documents, case.generic)
-    return np.array(found).reshape(-1, len(Standing._fields))
+    found = gate_features(list(case.signals @ score), case.words, case.documents, case.generic)
+    return np.array(found).reshape(-1, len(GateFeatures._fields))
 
 
 def fit(training):
     score = fit_score(training)
-    open_cases = [case for case in training if case.names and not case.says_little]
+    open_cases = [case for case in training if case.names and not case.is_trivial]
     best = [np.argsort(-case.signals @ score)[:3] for case in open_cases]
     inputs = np.vstack([gate_inputs(case, score)[rows] for case, rows in zip(open_cases, best, strict=True)])
     labels = np.concatenate([case.labels[rows] for case, rows in zip(open_cases, best, strict=True)])
@@ -138,10 +138,10 @@ def fit(training):
         chances = 1 / (1 + np.exp(-inputs @ weights))
         return inputs.T @ (labels - chances), (inputs.T * (chances * (1 - chances))) @ inputs
 
-    gate = newton(len(Standing._fields), derivatives)
+    gate = newton(len(GateFeatures._fields), derivatives)
     named = [
         dict(zip(kind._fields, np.round(values, 3).tolist(), strict=True))
-        for kind, values in ((Signals, score), (Standing, gate))
+        for kind, values in ((Signals, score), (GateFeatures, gate))
     ]
     needless = [
         max(chances_of(case, Weights(*named, 0, 0)), default=0)
@@ -153,7 +153,7 @@ def fit(training):
 
 def chances_of(case, weights):
     inputs = gate_inputs(case, np.array(list(weights.score.values())))
-    return [0.0 if case.says_little else weights.chance(Standing(*row)) for row in inputs]
+    return [0.0 if case.is_trivial else weights.chance(GateFeatures(*row)) for row in inputs]
 
 
 def outcome(case, weights):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from zcode_memory.agent.index_pieces import Piece, Stock
+from zcode_memory.agent.index_pieces import ParsedIndex, Piece
 from zcode_memory.format.blocks import as_data
 from zcode_memory.format.index.load import MAX_LINES, MAX_UNITS
 from zcode_memory.format.text import utf16_length
@@ -18,119 +18,121 @@ _FREE_TEXT_SHARE, _NAMES_SHARE = 1 / 3, 1 / 5
 _LONGEST_ENTRY = 1500
 
 Recalls = tuple[tuple[str, int], ...]
-"""How often each memory was recalled."""
+"""Each pair is a memory's name and how often it was recalled."""
 
 _Item = TypeVar("_Item")
 
 
-class Chosen(NamedTuple):
+class Selection(NamedTuple):
     text: str
     free_text: list[range] | None = None
-    """The lines of free text that it has. None when it has the whole index."""
+    """These lines of free text were selected. It is None when the whole index was."""
     memories_left_out: int = 0
     lines_left_out: int = 0
-    """Of the index's text that is no entry of a memory."""
+    """This counts only the index lines that are no memory's entry."""
 
 
 @lru_cache(maxsize=8)
-def everything(stocks: tuple[Stock, ...], room: int) -> tuple[Chosen, ...] | None:
-    """None when something has to be left out."""
-    if not _fit(stocks, room):
+def choose_all(indexes: tuple[ParsedIndex, ...], room: int) -> tuple[Selection, ...] | None:
+    """Select every index and memory in full, or return None if they do not fit."""
+    if not _fit(indexes, room):
         return None
-    shares = [_Share(stock, (), room, whole=True) for stock in stocks]
-    left = room - sum(share.spent for share in shares)
-    for share in shares:
-        for name in share.order:
-            left -= share.take_memory(name, left)
-            if name not in share.shown:
+    quotas = [_Quota(index, (), room, whole=True) for index in indexes]
+    left = room - sum(quota.spent for quota in quotas)
+    for quota in quotas:
+        for name in quota.order:
+            left -= quota.take_memory(name, left)
+            if name not in quota.shown:
                 return None
-    return tuple(share.chosen() for share in shares)
+    return tuple(quota.chosen() for quota in quotas)
 
 
 @lru_cache(maxsize=8)
-def choose(stocks: tuple[Stock, ...], room: int, recalls: tuple[Recalls, ...]) -> tuple[Chosen, ...]:
-    """The texts are no longer than `room` together."""
-    whole = _fit(stocks, room)
-    shares = [_Share(stock, counts, room, whole) for stock, counts in zip(stocks, recalls, strict=True)]
+def choose(indexes: tuple[ParsedIndex, ...], room: int, recalls: tuple[Recalls, ...]) -> tuple[Selection, ...]:
+    """Select the most useful part of each index, so that the texts together fit in `room`."""
+    whole = _fit(indexes, room)
+    quotas = [_Quota(index, counts, room, whole) for index, counts in zip(indexes, recalls, strict=True)]
 
     def left() -> int:
-        return room - sum(share.spent for share in shares)
+        return room - sum(quota.spent for quota in quotas)
 
     def spare() -> int:
-        return left() - min(int(room * _NAMES_SHARE), sum(share.names_cost for share in shares))
+        return left() - min(int(room * _NAMES_SHARE), sum(quota.names_cost for quota in quotas))
 
-    _in_turns(shares, lambda share: share.rules, lambda share, name: share.take_memory(name, left()))
+    _round_robin(quotas, lambda quota: quota.rules, lambda quota, name: quota.take_memory(name, left()))
     kept_back = left() - int(left() * _FREE_TEXT_SHARE)
-    _in_turns(
-        shares,
-        lambda share: share.free_text,
-        lambda share, piece: share.take_text(piece, left() - kept_back, _FREE_TEXT_SHARE),
+    _round_robin(
+        quotas,
+        lambda quota: quota.free_text,
+        lambda quota, piece: quota.take_text(piece, left() - kept_back, _FREE_TEXT_SHARE),
     )
-    _in_turns(shares, lambda share: share.order, lambda share, name: share.take_recent(name, spare()))
-    _in_turns(shares, lambda share: share.free_text + share.dead, lambda share, piece: share.take_text(piece, spare()))
-    _in_turns(shares, lambda share: share.order, lambda share, name: share.take_name(name, left()))
-    return tuple(share.chosen() for share in shares)
+    _round_robin(quotas, lambda quota: quota.order, lambda quota, name: quota.take_recent(name, spare()))
+    _round_robin(
+        quotas, lambda quota: quota.free_text + quota.dead, lambda quota, piece: quota.take_text(piece, spare())
+    )
+    _round_robin(quotas, lambda quota: quota.order, lambda quota, name: quota.take_name(name, left()))
+    return tuple(quota.chosen() for quota in quotas)
 
 
 def _line_limit(room: int) -> float:
-    """ZCode's, unless the user has asked for more room than ZCode gives."""
+    """Return ZCode's line limit, or none if the user has asked for more room than ZCode gives."""
     return MAX_LINES if room <= MAX_UNITS else math.inf
 
 
-def _fit(stocks: tuple[Stock, ...], room: int) -> bool:
-    if any(len(stock.written) > room or stock.written.count("\n") >= _line_limit(room) for stock in stocks):
+def _fit(indexes: tuple[ParsedIndex, ...], room: int) -> bool:
+    if any(len(index.written) > room or index.written.count("\n") >= _line_limit(room) for index in indexes):
         return False
-    needed = sum(utf16_length(stock.whole) for stock in stocks)
+    needed = sum(utf16_length(index.whole) for index in indexes)
     # One place's index must not crowd out the rules that another's omits.
-    for stock in stocks if len(stocks) > 1 else ():
-        if rules := [name for name in stock.unlisted if stock.memories[name].is_rule]:
-            needed += _cost(_UNLISTED) + 1 + sum(_cost(stock.line_for(name)) for name in rules)
+    for index in indexes if len(indexes) > 1 else ():
+        if rules := [name for name in index.unlisted if index.memories[name].is_rule]:
+            needed += _cost(_UNLISTED) + 1 + sum(_cost(index.line_for(name)) for name in rules)
     return needed <= room
 
 
-def _in_turns(
-    shares: list["_Share"], items: Callable[["_Share"], Iterable[_Item]], take: Callable[["_Share", _Item], int]
+def _round_robin(
+    quotas: list["_Quota"], items: Callable[["_Quota"], Iterable[_Item]], take: Callable[["_Quota", _Item], int]
 ) -> None:
     """The place that has had the least goes next, so a small one gets all that it asks for."""
-    queues = {share: queue for share in shares if (queue := deque(items(share)))}
+    queues = {quota: queue for quota in quotas if (queue := deque(items(quota)))}
     had = dict.fromkeys(queues, 0)
     while queues:
-        share = min(queues, key=had.__getitem__)
-        had[share] += take(share, queues[share].popleft())
-        if not queues[share]:
-            del queues[share]
+        quota = min(queues, key=had.__getitem__)
+        had[quota] += take(quota, queues[quota].popleft())
+        if not queues[quota]:
+            del queues[quota]
 
 
 def _cost(line: str) -> int:
     return utf16_length(line) + 1
 
 
-class _Share:
-    """What one place has been given so far. Each `take` returns what it spent, which is 0 if there was no room."""
+class _Quota:
+    """A quota tracks what one place was given. Each `take_*` returns what it spent, or 0 if there was no room."""
 
-    def __init__(self, stock: Stock, recalls: Recalls, room: int, whole: bool) -> None:
-        self._stock = stock
+    def __init__(self, index: ParsedIndex, recalls: Recalls, room: int, whole: bool) -> None:
+        self._stock = index
         self._whole = whole
         self._line_limit = _line_limit(room)
         self._starting: dict[int, Piece] = {}
         self._entries: dict[str, Piece] = {}
         self._taken: dict[int, str] = {}
-        """Texts of the index, by their first line."""
+        """The selected texts of the index are keyed by their first line's number."""
         self._added: list[str] = []
         self._names: list[str] = []
         self._line_count = 0
         self._is_full = False
         self.shown: set[str] = set()
-        self.spent = utf16_length(stock.whole) if whole else 0
+        self.spent = utf16_length(index.whole) if whole else 0
         self.free_text: list[Piece] = []
         self.dead: list[Piece] = []
-        for piece in () if whole else stock.pieces:
-            self._sort(piece)
-        self.order = self._ordered(stock.unlisted if whole else list(stock.memories), dict(recalls))
-        self.rules = [name for name in self.order if stock.memories[name].is_rule]
+        for piece in () if whole else index.pieces:
+            self._classify(piece)
+        self.order = self._ordered(index.unlisted if whole else list(index.memories), dict(recalls))
+        self.rules = [name for name in self.order if index.memories[name].is_rule]
         self._name_costs = {name: _cost(self._bare(name)) + 1 for name in self.order}
         self.names_cost = sum(self._name_costs.values()) + _cost(_NAMES) + 1 if self.order else 0
-        """Of naming every memory that is not shown yet."""
+        """This is what it would cost to name every memory that is not shown yet."""
 
     def take_memory(self, name: str, room: int) -> int:
         if name in self.shown:
@@ -146,7 +148,7 @@ class _Share:
         return self._spend(cost, [name])
 
     def take_recent(self, name: str, room: int) -> int:
-        """It stops at the first that does not fit, so that no older memory gets in by being short."""
+        """Take memories until one does not fit, so that no older memory gets in by being short."""
         if name in self.shown or self._is_full or self._line_count >= self._line_limit:
             return 0
         cost = self.take_memory(name, room)
@@ -165,18 +167,18 @@ class _Share:
         self._names.append(self._bare(name))
         return self._spend(cost, [name])
 
-    def chosen(self) -> Chosen:
+    def chosen(self) -> Selection:
         parts = [self._stock.whole if self._whole else "\n".join(self._taken[line] for line in sorted(self._taken))]
         parts += ["\n".join([_UNLISTED, *self._added])] if self._added else []
         parts += [f"{_NAMES} {', '.join(self._names)}"] if self._names else []
         text, unnamed = "\n\n".join(filter(None, parts)), sum(name not in self.shown for name in self.order)
         if self._whole:
-            return Chosen(text, None, unnamed)
+            return Selection(text, None, unnamed)
         given = [piece.lines for piece in self.free_text if piece.lines.start in self._taken]
         missing = sum(len(piece.lines) for piece in self.free_text + self.dead if piece.lines.start not in self._taken)
-        return Chosen(text, given, unnamed, missing)
+        return Selection(text, given, unnamed, missing)
 
-    def _sort(self, piece: Piece) -> None:
+    def _classify(self, piece: Piece) -> None:
         self._starting[piece.lines.start] = piece
         names = [name for name in piece.names if name in self._stock.memories]
         length = sum(map(len, self._stock.lines[piece.lines.start : piece.lines.stop]))
@@ -187,7 +189,7 @@ class _Share:
             (self.dead if piece.names and not names else self.free_text).append(piece)
 
     def _ordered(self, names: list[str], recalls: dict[str, int]) -> list[str]:
-        """Standing rules first. Then the newest and the most recalled take turns."""
+        """Put standing rules first, then alternate between the newest and the most recalled."""
         files = self._stock.memories
         newest = sorted(names, key=lambda name: (-files[name].written_ms, -files[name].mtime_ms, name))
         rank = {name: number for number, name in enumerate(newest)}

@@ -22,7 +22,7 @@ from zcode_memory.store.layout import MemoryRef
 
 
 class Replacement(NamedTuple):
-    """What the tool is about to do. Without `old`, `new` is the whole text."""
+    """A file tool is about to replace `old` with `new`. Without `old`, `new` is the whole text."""
 
     new: str
     old: str | None = None
@@ -34,96 +34,98 @@ class Replacement(NamedTuple):
         return text.replace(self.old, self.new) if self.old and self.old in text else f"{text}\n{self.new}"
 
 
-class FileTools:
-    def __init__(self, change: Change) -> None:
-        self.change, self.catalog, self.guard = change, change.catalog, change.call.guard
-        self.agent_writes = change.call.options.agent_writes
-
-    def prepare(self, scope: Scope, path: str, replacement: Replacement) -> str | None:
-        """Gives the folder to let the write into."""
-        # In any project, and whatever the rule says: the user may approve a write that we would not.
-        ref = self.catalog.locate(path)
-        if ref is None:
-            # Only a write that is meant for the project is told why its folder cannot be used.
-            if Path(path).is_relative_to(self.catalog.folder_of(scope.saves_to.key)):
-                self.catalog.memory_dir(scope.saves_to.key)
-            return None
-        file = self.catalog.read(ref, files.MAX_READ_BYTES)
-        earlier = decode(file.data).text if file else ""
-        self.guard.check(replacement.applied_to(earlier), earlier)
-        if file:
-            self._keep(ref, file.data)
-        folder = self._allowed_dir(scope, path) if self.agent_writes and ref.key != layout.GLOBAL else None
-        if folder:
-            os.makedirs(folder, exist_ok=True)
-        return folder
-
-    def review(self, scope: Scope, path: str, created: bool) -> str:
-        """What the model should know or mend; empty when all is well."""
-        ref = self.catalog.locate(path)
-        if ref is None:
-            return ""
-        file, followed = self.catalog.read(ref) if is_memory(ref.name) or ref.name == INDEX else None, Followed()
-        now = Described.of(file.data if file else None, self.guard)
-        # The write itself is done. An entry that cannot follow is still known as outdated.
-        with contextlib.suppress(CodedError, OSError):
-            followed = self._record(ref, now, created) if file else followed
-        if not scope.includes(ref):
-            return ""
-        text = self.guard.masked(decode(file.data).text) if file and ref.name != INDEX else None
-        index = self.catalog.read_index(ref.key)
-        cited = {now.cited_as: ref.name} if now.cited_as else None
-        listed = any(Index(index, self.catalog.folder_of(ref.key), cited).entries(ref.name))
-        notes = entry_notes(ref.name, followed.written, followed.outdated, followed.description)
-        return self.guard.masked(review_text(ref.name, text, listed, index, notes))
-
-    def _keep(self, ref: MemoryRef, data: bytes) -> None:
-        """Put the text into history before dsh replaces it. A write that dsh refused is retried, and kept only once."""
-        change, described, entry = self.change, Described.of(data, self.guard), None
-        with change.locked():
-            kept = self._kept(ref)
-            with contextlib.suppress(CodedError, OSError):  # The text is worth keeping even without its entry.
-                entry = (
-                    present_entry(change, index_for(change, ref, described), ref, described)
-                    if may_have_entry(ref)
-                    else None
-                )
-            if not (kept and kept.before == version_of(data)):
-                change.put(ref, change.read(ref), Action.TOOL, entry=entry)
-
-    def _kept(self, ref: MemoryRef) -> Record | None:
-        """Return the memory's latest record, if `_keep` made it."""
-        latest = self.change.ledger.records("memory = ?", self.change.memory_at(ref), limit=1)
-        return next(
-            (record for record, _ in latest if record.action == Action.TOOL and record.before == record.after), None
-        )
-
-    def _record(self, ref: MemoryRef, now: Described, created: bool) -> Followed:
-        """Record the write as one change with what `_keep` kept, unless the worker was down then."""
-        change, ledger, followed = self.change, self.change.ledger, Followed()
-        with change.locked():
-            kept = None if created else self._kept(ref)
-            if created:
-                change.put_done(ref, None, None, None)
-            elif kept and kept.before != version_if_any(change.read(ref)):
-                change.put_done(ref, ledger.text(kept.before), kept.stat, ledger.text(kept.entry))
-            if may_have_entry(ref):
-                with contextlib.suppress(CodedError, OSError):
-                    index = index_for(change, ref, now)
-                    followed = follow(index, ref.name, now, now, change.pairings(ref.key), Wording.ASK, add=False)
-                    change.put_index(ref.key, index, Action.TOOL)
-        if kept and any(record.ref == ref for record in change.written):
-            with ledger.transaction(writes=True) as db:
-                retention.drop(db, "revision = ?", kept.revision)
-        return followed
-
-    def _allowed_dir(self, scope: Scope, path: str) -> str | None:
-        """ZCode's rule, judged on the path with links followed."""
-        if "\0" in path or not os.path.isabs(path) or os.path.islink(path):
-            return None
-        real = Path(os.path.realpath(path))
-        for place in scope.places:
-            folder = os.path.realpath(self.catalog.memory_dir(place.key))
-            if real.parent.is_relative_to(folder) and agent_may_write(real.relative_to(folder).as_posix()):
-                return folder
+def before_write(change: Change, scope: Scope, path: str, replacement: Replacement) -> str | None:
+    """Check the write for secrets, back up the file, and return the folder that the write is allowed into."""
+    # In any project, and whatever the rule says: the user may approve a write that we would not.
+    ref = change.catalog.locate(path)
+    if ref is None:
+        # Only a write that is meant for the project is told why its folder cannot be used.
+        if Path(path).is_relative_to(change.catalog.folder_of(scope.saves_to.key)):
+            change.catalog.memory_dir(scope.saves_to.key)
         return None
+    file = change.catalog.read(ref, files.MAX_READ_BYTES)
+    earlier = decode(file.data).text if file else ""
+    change.call.guard.check(replacement.applied_to(earlier), earlier)
+    if file:
+        _back_up(change, ref, file.data)
+    folder = (
+        _allowed_dir(change, scope, path) if change.call.options.agent_writes and ref.key != layout.GLOBAL else None
+    )
+    if folder:
+        os.makedirs(folder, exist_ok=True)
+    return folder
+
+
+def after_write(change: Change, scope: Scope, path: str, created: bool) -> str:
+    """Record the write, and return what the model should know or fix. The text is empty when all is well."""
+    ref = change.catalog.locate(path)
+    if ref is None:
+        return ""
+    file, followed = change.catalog.read(ref) if is_memory(ref.name) or ref.name == INDEX else None, Followed()
+    now = Described.of(file.data if file else None, change.call.guard)
+    # The write itself is done. An entry that cannot follow is still known as outdated.
+    with contextlib.suppress(CodedError, OSError):
+        followed = _record(change, ref, now, created) if file else followed
+    if not scope.includes(ref):
+        return ""
+    text = change.call.guard.masked(decode(file.data).text) if file and ref.name != INDEX else None
+    index = change.catalog.read_index(ref.key)
+    cited = {now.cited_as: ref.name} if now.cited_as else None
+    listed = any(Index(index, change.catalog.folder_of(ref.key), cited).entries(ref.name))
+    notes = entry_notes(ref.name, followed.written, followed.outdated, followed.description)
+    return change.call.guard.masked(review_text(ref.name, text, listed, index, notes))
+
+
+def _back_up(change: Change, ref: MemoryRef, data: bytes) -> None:
+    """Put the text into history before dsh replaces it. A write that dsh refused is retried, and kept only once."""
+    described, entry = Described.of(data, change.call.guard), None
+    with change.locked():
+        backup = _latest_backup(change, ref)
+        with contextlib.suppress(CodedError, OSError):  # The text is worth keeping even without its entry.
+            entry = (
+                present_entry(change, index_for(change, ref, described), ref, described)
+                if may_have_entry(ref)
+                else None
+            )
+        if not (backup and backup.before == version_of(data)):
+            change.put(ref, change.read(ref), Action.TOOL, entry=entry)
+
+
+def _latest_backup(change: Change, ref: MemoryRef) -> Record | None:
+    """Return the memory's latest record, if `_back_up` made it."""
+    latest = change.ledger.records("memory = ?", change.memory_at(ref), limit=1)
+    return next(
+        (record for record, _ in latest if record.action == Action.TOOL and record.before == record.after), None
+    )
+
+
+def _record(change: Change, ref: MemoryRef, now: Described, created: bool) -> Followed:
+    """Record the write as one change with its backup, unless the worker was down then."""
+    ledger, followed = change.ledger, Followed()
+    with change.locked():
+        backup = None if created else _latest_backup(change, ref)
+        if created:
+            change.put_done(ref, None, None, None)
+        elif backup and backup.before != version_if_any(change.read(ref)):
+            change.put_done(ref, ledger.text(backup.before), backup.stat, ledger.text(backup.entry))
+        if may_have_entry(ref):
+            with contextlib.suppress(CodedError, OSError):
+                index = index_for(change, ref, now)
+                followed = follow(index, ref.name, now, now, change.pairings(ref.key), Wording.ASK, add=False)
+                change.put_index(ref.key, index, Action.TOOL)
+    if backup and any(record.ref == ref for record in change.written):
+        with ledger.transaction(writes=True) as db:
+            retention.drop(db, "revision = ?", backup.revision)
+    return followed
+
+
+def _allowed_dir(change: Change, scope: Scope, path: str) -> str | None:
+    """Return the memory folder that holds `path`, if ZCode's rule lets the agent write there. Links are followed."""
+    if "\0" in path or not os.path.isabs(path) or os.path.islink(path):
+        return None
+    real = Path(os.path.realpath(path))
+    for place in scope.places:
+        folder = os.path.realpath(change.catalog.memory_dir(place.key))
+        if real.parent.is_relative_to(folder) and agent_may_write(real.relative_to(folder).as_posix()):
+            return folder
+    return None

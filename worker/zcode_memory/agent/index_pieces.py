@@ -22,22 +22,22 @@ _PLAIN_ENTRY = re.compile(r"- \[[^\[\]`<\\]*\]\((\w[\w-]*\.md)\)[^\]]*")
 
 
 class Piece(NamedTuple):
-    """An entry or a bit of free text."""
+    """A piece is one entry of the index, or a bit of its free text."""
 
     lines: range
     under: tuple[int, ...]
-    """The lines that it makes no sense without: headings, outer list items and a table's head."""
+    """The piece makes no sense without these lines: headings, outer list items and a table's head."""
     names: tuple[str, ...]
-    """The files that it links to."""
+    """The piece links to these files."""
 
 
-class Stock:
-    """Of one listing. Each part is worked out when first needed, and all text that it gives is fit for the model."""
+class ParsedIndex:
+    """This holds one folder's index and memories. Parts are parsed on first use, and are safe to show the model."""
 
     def __init__(
         self, folder: str, files: list[ListedFile], data: bytes, pairings: Pairings | None, guard: SecretGuard
     ) -> None:
-        self.source = data, pairings.stored if pairings else b""
+        self.inputs = data, pairings.stored if pairings else b""
         self.memories = {canonical(file.name): file for file in files if is_memory(file.name)}
         self.written = load_index(data).whole
         self.version = version_of(self.written.encode())
@@ -54,7 +54,7 @@ class Stock:
 
     @cached_property
     def lines(self) -> list[str]:
-        """Masked as a whole, since a secret that is cut may no longer be recognised."""
+        """The text is masked before it is split, since a secret that is cut may no longer be recognised."""
         return as_data(self._guard.masked(self.written)).split("\n")
 
     @cached_property
@@ -91,7 +91,7 @@ class Stock:
         return self._texts[piece.lines]
 
     def line_for(self, name: str) -> str:
-        """In the place of an entry."""
+        """Return a generated index line, for a memory that has no usable entry."""
         if name not in self._lines:
             self._lines[name] = as_data(entry_line(self.memories[name].name, self._description(name)))
         return self._lines[name]
@@ -108,7 +108,7 @@ class Stock:
         return is_row(self._index.lines[unit.start])
 
     def _split(self, unit: range, under: tuple[int, ...]) -> Iterator[Piece]:
-        """A nested list comes apart, but an entry keeps its details."""
+        """Split a nested list into pieces, keeping each entry together with its details."""
         lines, outer = self._index.lines, list[int]()
         start, names = unit.start, self._names(unit.start)
         for number in unit[1:]:
@@ -129,7 +129,7 @@ class Stock:
         return self._guard.masked(file.header().description or "") if file else ""
 
     def _is_plainly_current(self, lines: list[str], number: int, pairings: Pairings) -> bool:
-        """The line holds no outdated summary, as far as can be told without the parser."""
+        """Tell whether it is clear, without the Markdown parser, that the line holds no outdated summary."""
         line, following = lines[number], "".join(lines[number + 1 : number + 2])
         plain = _PLAIN_ENTRY.fullmatch(line)
         if not plain:
@@ -141,7 +141,7 @@ class Stock:
         return not (pairings.knows(name, summary) and pairings.outdated(name, summary, self._description(name)))
 
     def _corrected(self, index: Index, pairings: Pairings) -> str:
-        """With the description in the place of each summary that is known to be outdated. The file is not changed."""
+        """Return the index with each outdated summary replaced by the description. The file is not changed."""
         if all(self._is_plainly_current(index.lines, number, pairings) for number in range(len(index.lines))):
             return "\n".join(index.lines)
         for entry in reversed([entry for entry in index.entries() if entry.link.words and entry.name in pairings]):

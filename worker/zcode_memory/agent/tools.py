@@ -45,7 +45,7 @@ _NOT_YET_GLOBAL = (
 class Reply(NamedTuple):
     text: str
     offer: Saved | None = None
-    """A memory that the model wants in every project."""
+    """The model wants this memory in every project, so the user is offered that."""
 
 
 class Tools:
@@ -120,16 +120,16 @@ class Tools:
             new_name = self._writable(scope, new_name, read_only, as_new=True)
             # Before the edit, so that a bad name leaves no half of the change.
             check_rename(self.change, scope, name, new_name)
-        said = []
+        replies = []
         if any(edit):
             with self._explaining_conflicts(name, "Call again, or use memory_save"):
-                said.append(f"Edited {name}{_about_entry(name, save.edit(self.change, scope, name, edit).entry)}")
+                replies.append(f"Edited {name}{_about_entry(name, save.edit(self.change, scope, name, edit).entry)}")
         if new_name:
             self.catalog.refresh()
             with self._explaining_conflicts(name, "Call again, or use memory_save"):
                 renamed = rename(self.change, scope, name, new_name)
-            said.append(f"Renamed {name} to {renamed.ref.name}. Other memories relinked: {len(renamed.relinked)}.")
-        return as_data(self.guard.masked(" ".join(said)))
+            replies.append(f"Renamed {name} to {renamed.ref.name}. Other memories relinked: {len(renamed.relinked)}.")
+        return as_data(self.guard.masked(" ".join(replies)))
 
     def forget(self, scope: Scope, name: str, expected: str | None, read_only: bool) -> str:
         """Without a version, the model is shown the text and nothing is deleted."""

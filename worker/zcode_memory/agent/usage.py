@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from zcode_memory.agent.opening import Conversation
+from zcode_memory.agent.opening import opening_context
 from zcode_memory.changes.ledger import Ledger
 from zcode_memory.changes.log import MAX_EVENTS, Event, Filter, Use, events, uses
 from zcode_memory.enums import EventKind
@@ -14,10 +14,10 @@ from zcode_memory.runtime import Call
 from zcode_memory.store.listing import ListedFile
 
 
-class Account(NamedTuple):
+class UsageReport(NamedTuple):
     context_characters: int
     recall_characters: list[int]
-    """One figure for each conversation that recalled any."""
+    """There is one figure for each conversation that recalled anything."""
     side_calls: list[Event]
     uses: list[tuple[ListedFile, Use | None]]
 
@@ -37,7 +37,7 @@ def log_of(call: Call, scope: Scope | None, limit: int, name: str | None, wanted
     return sorted(dict.fromkeys([*own, *shared]), key=lambda event: -event.position)[:limit]
 
 
-def account(call: Call, scope: Scope) -> Account:
+def usage_report(call: Call, scope: Scope) -> UsageReport:
     used, ledger = [], Ledger.of(call)
     for listing in scope.required_listings(call.catalog):
         counted = uses(ledger, listing.key)
@@ -47,6 +47,6 @@ def account(call: Call, scope: Scope) -> Account:
     for event in logged:
         if event.characters and event.conversation:
             recalled[event.conversation] += event.characters
-    context = Conversation(call).open(scope.with_global(), []).text
+    context = opening_context(call, scope.with_global(), []).text
     side_calls = [event for event in logged if event.kind == EventKind.ASKED]
-    return Account(len(context), list(recalled.values()), side_calls, used)
+    return UsageReport(len(context), list(recalled.values()), side_calls, used)

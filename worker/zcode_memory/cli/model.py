@@ -96,7 +96,7 @@ def _install(source: Path | None) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-    from zcode_memory.recall.embeddings.installing import Installation
+    from zcode_memory.recall.embeddings.installation import Installation
     from zcode_memory.recall.embeddings.model import DOWNLOAD_BYTES, REPOSITORY
 
     columns = ("{task.description}", BarColumn(), DownloadColumn(binary_units=True), TimeRemainingColumn())

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from zcode_memory.changes.ledger import Ledger
 from zcode_memory.changes.summaries import Pairings
 from zcode_memory.doctor.file_check import check_file
-from zcode_memory.doctor.findings import Finding, Repair, Verdict
-from zcode_memory.doctor.history_check import HistoryCheck, Past
+from zcode_memory.doctor.findings import FileReport, Finding, Repair
+from zcode_memory.doctor.history_check import HistoryCheck, HistoryReport
 from zcode_memory.doctor.index_check import IndexCheck, Project
 from zcode_memory.enums import FindingKind
 from zcode_memory.errors import CodedError, describe
@@ -25,11 +25,11 @@ from zcode_memory.store.listing import ListedFile, Listing
 
 class Checkup(NamedTuple):
     findings: list[Finding]
-    verdicts: list[Verdict]
+    reports: list[FileReport]
     index_check: IndexCheck | None
 
     def repairs(self, chosen: Callable[[Finding], bool]) -> list[Repair]:
-        repairs = [v.repair for v in self.verdicts if any(chosen(finding) for finding in v.findings if finding.fixable)]
+        repairs = [file.repair for file in self.reports if any(chosen(each) for each in file.findings if each.fixable)]
         repairs.append(self.index_check.repair(chosen) if self.index_check else None)
         return [repair for repair in repairs if repair]
 
@@ -38,7 +38,7 @@ class Doctor:
     def __init__(self, runtime: Runtime) -> None:
         self._secrets = runtime.options.mask_secrets
         self._history_check = HistoryCheck()
-        self._last: dict[ListedFile, Verdict] = {}
+        self._last: dict[ListedFile, FileReport] = {}
         """The page checks its project after every edit; only the changed files are read again."""
 
     def examine(self, call: Call, listing: Listing, workspace: str | None) -> Checkup:
@@ -50,23 +50,23 @@ class Doctor:
             findings.append(Finding("", FindingKind.UNREADABLE, message))
             if not listing.files:
                 return Checkup(findings, [], None)
-        checked: dict[ListedFile, Verdict] = {}
+        checked: dict[ListedFile, FileReport] = {}
         for file in job.paced(sorted(listing.files, key=attrgetter("name")), every=4):
             try:
-                checked[file] = self._last.get(file) or self._verdict(call.catalog, file)
+                checked[file] = self._last.get(file) or self._check(call.catalog, file)
             except (CodedError, OSError) as error:
                 findings.append(Finding(file.name, FindingKind.UNREADABLE, describe(error)))
         self._last = checked
         index_is_readable = not any(finding.name == INDEX for finding in findings)
-        findings += [finding for verdict in checked.values() for finding in verdict.findings]
-        past = self._past(call, listing.key, findings)
+        findings += [finding for report in checked.values() for finding in report.findings]
+        history = self._check_history(call, listing.key, findings)
 
         index_check = None
         if index_is_readable:
-            memories = {file.name: verdict for file, verdict in checked.items() if is_memory(file.name)}
+            memories = {file.name: report for file, report in checked.items() if is_memory(file.name)}
             index = call.catalog.read(MemoryRef(listing.key, INDEX))
             project = Project(
-                listing.folder, workspace, memories, Pairings.of(Ledger.of(call), listing.key), past.descriptions
+                listing.folder, workspace, memories, Pairings.of(Ledger.of(call), listing.key), history.descriptions
             )
             index_check = IndexCheck(project, index.data if index else None, job)
             findings += index_check.findings
@@ -82,20 +82,20 @@ class Doctor:
                     pairings.save(db)
         return Checkup(findings, list(checked.values()), index_check)
 
-    def _verdict(self, catalog: Catalog, listed: ListedFile) -> Verdict:
+    def _check(self, catalog: Catalog, listed: ListedFile) -> FileReport:
         file, writable = catalog.read(listed.ref), not os.path.islink(os.path.join(listed.folder, listed.name))
-        return check_file(listed.name, file.data, writable, self._secrets) if file else Verdict()
+        return check_file(listed.name, file.data, writable, self._secrets) if file else FileReport()
 
-    def _past(self, call: Call, key: str, findings: list[Finding]) -> Past:
+    def _check_history(self, call: Call, key: str, findings: list[Finding]) -> HistoryReport:
         try:
-            past = self._history_check.examine(Ledger.of(call), key, call.job)
+            history = self._history_check.examine(Ledger.of(call), key, call.job)
         except DamagedError as error:
             findings.append(Finding("", FindingKind.HISTORY_DAMAGED, error.message, fixable=True))
-            return Past({}, {})
+            return HistoryReport({}, {})
         reported = {finding.name for finding in findings if finding.kind == FindingKind.SECRET}
-        for name, kinds in sorted(past.secret_kinds.items()) if self._secrets else ():
+        for name, kinds in sorted(history.secret_kinds.items()) if self._secrets else ():
             if name not in reported and is_name(name):
                 file = call.catalog.read(MemoryRef(key, name))
                 message = f"An earlier text in history holds a secret ({', '.join(sorted(kinds))})."
                 findings.append(Finding(name, FindingKind.SECRET, message, version=file and version_of(file.data)))
-        return past
+        return history

@@ -2,7 +2,7 @@
 
 import re
 
-from zcode_memory.doctor.findings import Finding, Repair, Verdict
+from zcode_memory.doctor.findings import FileReport, Finding, Repair
 from zcode_memory.enums import FindingKind
 from zcode_memory.format import frontmatter
 from zcode_memory.format.memory_file import with_repaired_header
@@ -16,9 +16,9 @@ _ZCODE_ENCODINGS = ("utf-8", "utf-16le", "gb18030")
 _CONFLICT_START = re.compile(r"^<{7} ", re.MULTILINE)
 
 
-def check_file(name: str, data: bytes, writable: bool, secrets: bool) -> Verdict:
-    file, verdict, version = Editable(data), Verdict(), version_of(data)
-    text, findings = (decode(data) if file.damaged else file.decoded).text, verdict.findings
+def check_file(name: str, data: bytes, writable: bool, secrets: bool) -> FileReport:
+    file, report, version = Editable(data), FileReport(), version_of(data)
+    text, findings = (decode(data) if file.damaged else file.decoded).text, report.findings
     if problem := _encoding_problem(file):
         findings.append(Finding(name, FindingKind.ENCODING, f"{problem} Save it as UTF-8."))
     if is_sync_conflict(name):
@@ -38,19 +38,19 @@ def check_file(name: str, data: bytes, writable: bool, secrets: bool) -> Verdict
             Finding(name, FindingKind.ZCODE_REFERENCE, message, line=reference.line, reference=reference.kind)
         )
     if not is_memory(name):
-        return verdict
+        return report
     header = frontmatter.parse(text)
-    verdict.description = mask(header.description or "") if found else header.description or ""
-    verdict.type, verdict.cited_as = header.type, header.name
+    report.description = mask(header.description or "") if found else header.description or ""
+    report.type, report.cited_as = header.type, header.name
     if header.problem:
         fixable = header.repairable and writable and not (file.damaged or file.doubt)
         message = f"ZCode cannot read it: {header.problem}."
         findings.append(Finding(name, FindingKind.INVALID_FRONTMATTER, message, fixable, evidence=version))
         if fixable:
-            verdict.repair = Repair(name, data, file.encode(with_repaired_header(file.decoded.raw, header)))
+            report.repair = Repair(name, data, file.encode(with_repaired_header(file.decoded.raw, header)))
     elif not header.description:
         findings.append(Finding(name, FindingKind.MISSING_DESCRIPTION, "It has no description in its frontmatter."))
-    return verdict
+    return report
 
 
 def conflict_line(text: str) -> int | None:

@@ -19,14 +19,14 @@ class Finding(NamedTuple):
     description: str | None = None
     version: str | None = None
     evidence: str = ""
-    """What it was found in. When that changes, this is another finding."""
+    """The finding rests on this text. When the text changes, the finding gets another id."""
 
     def id_in(self, key: str) -> str:
         return version_of(ascii((key, self.name, str(self.kind), self.target, self.evidence or self.message)).encode())
 
 
 class Repair(NamedTuple):
-    """A file's bytes before and after curing its fixable findings."""
+    """A repair holds a file's bytes before and after its fixable findings are fixed."""
 
     name: str
     before: bytes | None
@@ -34,7 +34,7 @@ class Repair(NamedTuple):
 
 
 @dataclass(slots=True)
-class Verdict:
+class FileReport:
     findings: list[Finding] = field(default_factory=list)
     repair: Repair | None = None
     description: str = ""

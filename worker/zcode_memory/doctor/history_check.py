@@ -11,8 +11,8 @@ from zcode_memory.memories.history import revisions
 from zcode_memory.projects.scope import Scope
 
 
-class Past(NamedTuple):
-    """By name."""
+class HistoryReport(NamedTuple):
+    """Both fields are keyed by the memory's name."""
 
     descriptions: dict[str, set[str]]
     secret_kinds: dict[str, set[str]]
@@ -21,18 +21,18 @@ class Past(NamedTuple):
 class HistoryCheck:
     def __init__(self) -> None:
         self._last: dict[str | None, tuple[str, set[str]]] = {}
-        """What each text had, by its version."""
+        """This caches each text's description and kinds of secret by its version."""
 
-    def examine(self, ledger: Ledger, key: str, job: Job) -> Past:
-        past, read = Past({}, {}), {}
+    def examine(self, ledger: Ledger, key: str, job: Job) -> HistoryReport:
+        history, read = HistoryReport({}, {}), {}
         for record, _, ref, size in job.paced(revisions(ledger, Scope.of_key(key)), every=4):
             version = record.before if size <= MAX_TEXT_BYTES else None
             description, kinds = read[version] = self._last.get(version) or _read(ledger.text(version) or b"")
             if kinds and ledger.memories("id = ? AND key = ?", record.memory, key):
-                past.secret_kinds.setdefault(ref.name, set()).update(kinds)
-            past.descriptions.setdefault(ref.name, set()).add(description)
+                history.secret_kinds.setdefault(ref.name, set()).update(kinds)
+            history.descriptions.setdefault(ref.name, set()).add(description)
         self._last = read
-        return past
+        return history
 
 
 def _read(data: bytes) -> tuple[str, set[str]]:

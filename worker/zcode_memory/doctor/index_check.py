@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from zcode_memory.changes.summaries import Pairings
 from zcode_memory.doctor.file_check import conflict_line
-from zcode_memory.doctor.findings import Finding, Repair, Verdict
+from zcode_memory.doctor.findings import FileReport, Finding, Repair
 from zcode_memory.enums import FindingKind
 from zcode_memory.format.index.edit import Entry, Index
 from zcode_memory.format.index.line import entry_line, restates, with_summary
@@ -21,8 +21,7 @@ from zcode_memory.store import files
 class Project:
     folder: str
     workspace: str | None
-    memories: Mapping[str, Verdict]
-    """Every memory, by name."""
+    memories: Mapping[str, FileReport]
     pairings: Pairings
     earlier_descriptions: Mapping[str, set[str]]
 
@@ -38,7 +37,7 @@ class IndexCheck:
         self._editable = not (is_link or index.file.doubt or conflict_line(index.file.decoded.text))
         self._found: list[tuple[Finding, Entry | None]] = []
         self.restated: list[tuple[str, str]] = []
-        """The names and summaries of entries that are their file's description."""
+        """These entries, as name and summary, only repeat their file's description."""
         self._check(job)
 
     @property

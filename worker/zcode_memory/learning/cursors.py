@@ -7,13 +7,13 @@ from zcode_memory.store.state import Kind, State
 
 class Cursor(NamedTuple):
     seen: int
-    """The last message that has been looked at."""
+    """This is the last message that has been looked at."""
     at_ms: int
     pending: list[int]
-    """The user's messages that no side call has answered yet."""
+    """No side call has answered these messages of the user's yet."""
     junk_replies: int = 0
     private_until: int = -1
-    """The last message that may have been typed while learning was off. No reply to such a message is sent."""
+    """Messages up to this one may have been typed while learning was off, so no reply to them is sent."""
 
     @classmethod
     def of(cls, state: State, conversation: str) -> "Cursor | None":

@@ -30,7 +30,7 @@ class Rejected(NamedTuple):
 
 
 def rejections(ledger: Ledger, scope: Scope) -> list[Rejected]:
-    """Return them newest first."""
+    """Return the memories that the user undid or deleted, newest first."""
     keys = json.dumps([place.key for place in scope.places if place.key != GLOBAL])
     with ledger.transaction():
         return [
@@ -40,8 +40,8 @@ def rejections(ledger: Ledger, scope: Scope) -> list[Rejected]:
         ]
 
 
-def to_tell(ledger: Ledger, scope: Scope, words: str) -> list[Rejected]:
-    """Return the closest first. A deleted note may never have reached a model, so it goes only if related."""
+def rejections_to_show(ledger: Ledger, scope: Scope, words: str) -> list[Rejected]:
+    """Return the rejections closest to `words` first. A deleted note may be new to the model, so it must be related."""
     said = gist_of("", words).whole
     rated = [(len(said & gist_of(each.statement.description, "").whole), each) for each in rejections(ledger, scope)]
     return [each for shared, each in sorted(rated, key=lambda pair: -pair[0]) if shared or each.by_undo]

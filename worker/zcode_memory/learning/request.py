@@ -19,7 +19,7 @@ _CONVERSATION_CHARACTERS, _MESSAGE_CHARACTERS, _REPLY_CHARACTERS = 14_000, 10_00
 _WHOLE_CHARACTERS, _LINE_CHARACTERS = 3500, 200
 _SHORTEST_QUOTE = 4
 _REJECTED_SHOWN = 8
-_TAKEN_BACK = (
+_REJECTED_HEADING = (
     "The user took back these memories. Do not keep what they say again, in any words; a correction may be kept."
 )
 # People paste what others wrote into code fences and block quotes.
@@ -59,7 +59,7 @@ Write both in the user's language, add nothing that they did not say, and turn r
 whole new body, keeping all that still holds. Otherwise leave expectedVersion out."""
 
 
-class Said(NamedTuple):
+class Message(NamedTuple):
     seq: int
     by_user: bool
     text: str
@@ -76,16 +76,16 @@ class Proposal(msgspec.Struct, rename="camel"):
 
 
 class Excerpt(NamedTuple):
-    """The part of a conversation that fits in one request."""
+    """An excerpt is the part of a conversation that fits in one request."""
 
     text: str
-    messages: list[Said]
-    """The user's, as far as they are shown."""
+    messages: list[Message]
+    """These are the user's messages that the text shows."""
 
 
-def excerpt_of(exchanges: list[tuple[Said | None, Said]]) -> Excerpt:
+def excerpt_of(exchanges: list[tuple[Message | None, Message]]) -> Excerpt:
     """Each of the user's messages comes with the reply before it. The oldest go first; the rest wait."""
-    parts, messages, room = list[str](), list[Said](), _CONVERSATION_CHARACTERS
+    parts, messages, room = list[str](), list[Message](), _CONVERSATION_CHARACTERS
     for reply, message in exchanges:
         shown = _ends(as_data(message.text), _MESSAGE_CHARACTERS)
         part = block("user-message", shown)
@@ -101,13 +101,13 @@ def excerpt_of(exchanges: list[tuple[Said | None, Said]]) -> Excerpt:
 def prompt_for(
     excerpt: Excerpt, related: list[Recalled], rejected: list[tuple[str, str]], today: date
 ) -> tuple[str, list[Recalled]]:
-    """With the memories that it shows whole, since only those may be replaced."""
+    """Return the prompt and the memories that it shows whole, since only those may be replaced."""
     ending = f"Today is {today:%A, %Y-%m-%d}.\n\n{excerpt.text}"
     if rejected:
         lines = [
             as_data(one_line(f"- {name}: {about}", _LINE_CHARACTERS)) for name, about in rejected[:_REJECTED_SHOWN]
         ]
-        ending = "\n".join([_TAKEN_BACK, *lines, "", ending])
+        ending = "\n".join([_REJECTED_HEADING, *lines, "", ending])
     parts, whole = ["Related memories:" if related else "No memory is related."], []
     room = MAX_CHARACTERS - utf16_length(SYSTEM + ending + parts[0]) - 2
     for memory in related:
@@ -124,12 +124,12 @@ def prompt_for(
 
 
 def proposals_in(reply: str) -> list[Proposal | None] | None:
-    """None for a junk reply, and None in the place of a proposal that is malformed."""
+    """Parse the model's reply. An unreadable reply gives None, and so does each malformed proposal in the list."""
     listed = listed_under("memories", reply)
     return None if listed is None else list(map(_proposal, listed))
 
 
-def is_quote_of(quote: str, messages: list[Said]) -> bool:
+def is_quote_of(quote: str, messages: list[Message]) -> bool:
     wanted = _comparable(quote)
     pieces = (piece for message in messages for piece in _PASTED.sub("\0", message.text).split("\0"))
     return len(wanted) >= _SHORTEST_QUOTE and any(wanted in _comparable(piece) for piece in pieces)
@@ -144,7 +144,7 @@ def _may_be_rewritten(memory: Recalled) -> bool:
 
 
 def _comparable(text: str) -> str:
-    """Models mend case, spacing and punctuation as they copy."""
+    """Drop case, spacing and punctuation, which models correct as they copy."""
     return re.sub(r"[\W_]+", "", normalized(text, "NFKC").casefold())
 
 
@@ -163,7 +163,7 @@ def _proposal(value: object) -> Proposal | None:
 
 
 def _ends(text: str, limit: int) -> str:
-    """A person's own words are at the ends of a long paste."""
+    """Cut the middle out of a long text, since a person's own words are at the ends of a long paste."""
     if utf16_length(text) <= limit:
         return text
     units, half = text.encode("utf-16-le"), limit // 2 * 2 - 8

@@ -9,10 +9,9 @@ from zcode_memory.format import memory_file
 from zcode_memory.format.names import agent_may_write, is_index
 from zcode_memory.format.secrets.scan import MASK, find_secrets
 from zcode_memory.format.text import decode
-from zcode_memory.learning import request as lesson
 from zcode_memory.learning.claims import Statement, corrects, has_another_subject
 from zcode_memory.learning.rejections import Rejected, rejections
-from zcode_memory.learning.request import Proposal, Said
+from zcode_memory.learning.request import Message, Proposal, is_quote_of
 from zcode_memory.memories.likeness import resembles
 from zcode_memory.memories.names import spelling, spelt_like
 from zcode_memory.memories.save import Draft, save
@@ -30,25 +29,25 @@ _REFUSALS = {
 }
 
 
-class Asked(NamedTuple):
+class LearningRequest(NamedTuple):
     ticket: str
     conversation: str
     key: str
     prompt: str
-    messages: list[Said]
+    messages: list[Message]
     shown: dict[MemoryRef, str]
-    """The versions of the memories that the model saw whole."""
+    """The model saw these memories whole, at these versions."""
 
 
 def save_valid(
-    change: Change, scope: Scope, asked: Asked, proposals: list[Proposal | None]
+    change: Change, scope: Scope, request: LearningRequest, proposals: list[Proposal | None]
 ) -> list[tuple[str, Refusal]]:
     refused, applied, rejected = [], 0, rejections(change.ledger, scope) if any(proposals) else []
     for proposal in proposals[:_MOST_READ]:
         reason: Refusal | None = Refusal.INVALID if applied < _MOST_APPLIED else Refusal.TOO_MANY
         try:
             if proposal and applied < _MOST_APPLIED:
-                reason = _save(change, scope, asked, proposal, rejected)
+                reason = _save(change, scope, request, proposal, rejected)
         except CodedError as error:
             if (reason := _REFUSALS.get(error.code)) is None:
                 raise
@@ -60,7 +59,9 @@ def save_valid(
     return refused
 
 
-def _save(change: Change, scope: Scope, asked: Asked, proposal: Proposal, rejected: list[Rejected]) -> Refusal | None:
+def _save(
+    change: Change, scope: Scope, request: LearningRequest, proposal: Proposal, rejected: list[Rejected]
+) -> Refusal | None:
     name, body = scope.with_suffix(proposal.name.strip()), memory_file.body_of(proposal.body)
     description, keywords = " ".join(proposal.description.split()), (proposal.keywords or [])[:_MAX_KEYWORDS]
     whole = "\n".join([name, description, body, *keywords])
@@ -70,17 +71,17 @@ def _save(change: Change, scope: Scope, asked: Asked, proposal: Proposal, reject
     is_sized = 0 < len(description) <= _MAX_DESCRIPTION and body.strip() and len(whole) <= _MAX_BODY
     if not is_sized or is_index(bare) or not agent_may_write(bare) or ":" in bare:
         return Refusal.INVALID
-    if not lesson.is_quote_of(proposal.quote, asked.messages):
+    if not is_quote_of(proposal.quote, request.messages):
         return Refusal.QUOTE
     ref, expected = scope.find(change.catalog, name), proposal.expected_version or None
-    if expected and asked.shown.get(ref) != expected:
+    if expected and request.shown.get(ref) != expected:
         return Refusal.VERSION
     new, everywhere = Statement(description, body), scope.with_global()
     if any(_is_repeat(ref, new, proposal.quote, each) for each in rejected):
         return Refusal.UNDONE
     if not expected and (
         spelt_like(everywhere, change.catalog, bare)
-        or any(_is_twin(new, proposal.quote, note, asked) for note in similar_to(change.call, everywhere, *new))
+        or any(_is_twin(new, proposal.quote, note, request) for note in similar_to(change.call, everywhere, *new))
     ):
         return Refusal.TWIN
     save(change, scope, name, Draft(description, proposal.type, body, keywords or None), expected)
@@ -94,7 +95,7 @@ def _is_repeat(ref: MemoryRef, new: Statement, quote: str, rejected: Rejected) -
     return is_alike and not corrects(new, quote, old)
 
 
-def _is_twin(new: Statement, quote: str, note: ListedFile, asked: Asked) -> bool:
+def _is_twin(new: Statement, quote: str, note: ListedFile, request: LearningRequest) -> bool:
     """Where the model could not have updated the note, a correction is better beside it than lost."""
     old = Statement.of_note(decode(note.read() or b"").text)
-    return not (has_another_subject(new, old) or (note.ref not in asked.shown and corrects(new, quote, old)))
+    return not (has_another_subject(new, old) or (note.ref not in request.shown and corrects(new, quote, old)))

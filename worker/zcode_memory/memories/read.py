@@ -15,7 +15,7 @@ from zcode_memory.runtime import Call
 from zcode_memory.store.layout import GLOBAL, MemoryRef
 
 
-class Opened(NamedTuple):
+class OpenedFile(NamedTuple):
     ref: MemoryRef
     text: str
     header: frontmatter.Frontmatter
@@ -29,35 +29,28 @@ class Opened(NamedTuple):
         return self.text.count("\n", 0, self.header.end - 1) + 1 if self.header.end else 0
 
 
-class Rendered(NamedTuple):
-    nodes: list[Any]
-    truncated: bool
+def open_file(call: Call, scope: Scope, name: str) -> OpenedFile:
+    ref = scope.find(call.catalog, name)
+    file = call.catalog.read(ref)
+    if file is None:
+        file = call.catalog.read(ref := existing(scope, call.catalog, name, sure=True))
+    if file is None:
+        scope.required_listings(call.catalog)
+        raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no file {ref.name} in {ref.key}.")
+    decoded, mtime_ms = decode(file.data), file.stat.st_mtime_ns // 1_000_000
+    text, index = decoded.text, load_index(file.data) if ref.name == INDEX else None
+    return OpenedFile(ref, text, frontmatter.parse(text), version_of(file.data), decoded.encoding, mtime_ms, index)
 
 
-class Reading:
-    def __init__(self, call: Call) -> None:
-        self.catalog, self.job = call.catalog, call.job
+def render(call: Call, opened: OpenedFile) -> tuple[list[Any], bool]:
+    """Return the nodes of the preview, and whether the body was too long to render whole."""
+    from zcode_memory.format import preview  # Deferred: only the page needs the parser.
 
-    def open(self, scope: Scope, name: str) -> Opened:
-        ref = scope.find(self.catalog, name)
-        file = self.catalog.read(ref)
-        if file is None:
-            file = self.catalog.read(ref := existing(scope, self.catalog, name, sure=True))
-        if file is None:
-            scope.required_listings(self.catalog)
-            raise CodedError(ErrorCode.FILE_NOT_FOUND, f"There is no file {ref.name} in {ref.key}.")
-        decoded, mtime_ms = decode(file.data), file.stat.st_mtime_ns // 1_000_000
-        text, index = decoded.text, load_index(file.data) if ref.name == INDEX else None
-        return Opened(ref, text, frontmatter.parse(text), version_of(file.data), decoded.encoding, mtime_ms, index)
+    listings = listings_of(call.catalog, [opened.ref.key, GLOBAL])
 
-    def render(self, opened: Opened) -> Rendered:
-        from zcode_memory.format import preview  # Deferred: only the page needs the parser.
+    def resolve(target: str, cites: bool) -> preview.Element | None:
+        ref = link_target(listings, opened.ref, target, cites, call.job)
+        return ref and {"memory": ref.name, **({} if ref.key == opened.ref.key else {"key": ref.key})}
 
-        listings = listings_of(self.catalog, [opened.ref.key, GLOBAL])
-
-        def resolve(target: str, cites: bool) -> preview.Element | None:
-            ref = link_target(listings, opened.ref, target, cites, self.job)
-            return ref and {"memory": ref.name, **({} if ref.key == opened.ref.key else {"key": ref.key})}
-
-        body = opened.text[opened.header.end :]
-        return Rendered(preview.render(body, opened.ref.name, resolve), len(body) > preview.MAX_CHARACTERS)
+    body = opened.text[opened.header.end :]
+    return preview.render(body, opened.ref.name, resolve), len(body) > preview.MAX_CHARACTERS

@@ -33,7 +33,7 @@ class Hits(NamedTuple):
 
 
 class _Corpus(NamedTuple):
-    """One listing, folded."""
+    """A corpus holds the case-folded names and texts of one listing."""
 
     listing: Listing
     all_names: bytes
@@ -59,7 +59,7 @@ def _fold(plain: bytes) -> bytes:
 
 
 def needle_of(query: str) -> bytes:
-    """Empty for a blank query."""
+    """Return the case-folded bytes to search for, which are empty for a blank query."""
     return _fold(_plain(query.strip()))
 
 
@@ -83,7 +83,7 @@ class LiteralSearch:
         return Hits(found, list(compress(named, matching)), counts, list(snippets), corpus.unsearched)
 
     def everywhere(self, listings: list[Listing], needle: bytes, limit: int, job: Job) -> tuple[int, Hits]:
-        """The number of matching files, and the newest `limit` of them."""
+        """Return the number of matching files, and the newest `limit` of them."""
         if not needle:
             every = [file for listing in listings for file in listing.files]
             return len(every), _unfiltered(_newest(every, limit))
@@ -135,7 +135,7 @@ class LiteralSearch:
 
 
 def _completed(listing: Listing, known: Folded, job: Job) -> Folded:
-    """The texts of all the listing's files that can be read."""
+    """Return the folded text of each readable file in the listing, reading only those that `known` lacks."""
     folded = {file: known[file] for file in listing.files if file in known}
     for file in job.paced([file for file in listing.files if file not in folded]):
         if (plain := _read_plain(file)) is not None:

@@ -43,7 +43,7 @@ def folded_texts(settings: Settings, listing: Listing, complete: Callable[[Folde
 
 
 def _key(stamp: Stamp) -> str:
-    """As text, since an inode or a time may be too large for MessagePack."""
+    """Return the stamp as text, since an inode or a time may be too large for MessagePack."""
     return str(stamp)
 
 

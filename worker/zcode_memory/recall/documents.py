@@ -30,12 +30,12 @@ class Document(NamedTuple):
     name: str
     text: str
     title: str
-    """Its names, description and keywords."""
+    """The title joins the memory's names, description and keywords."""
     summary: str
-    """Its index entry, where that says something else."""
+    """This is the memory's index entry, if that says something other than the description."""
     passages: list[Span]
     description: str
-    """For a part of the index, its headings."""
+    """A part of the index is described by its headings."""
 
     @property
     def in_index(self) -> bool:
@@ -76,7 +76,7 @@ def of_index(text: str, folder: str, masked: Callable[[str], str], pause: Callab
 
 
 def passages(text: str, start: int = 0) -> list[Span]:
-    """Whole lines where they are not very long. A heading starts a new passage."""
+    """Split a text into passages of whole lines, cutting only very long ones. A heading starts a new passage."""
     spans: list[Span] = []
     for piece in _PIECE.finditer(text, start):
         length = piece.end() - spans[-1][0] if spans else 0

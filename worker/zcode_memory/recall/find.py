@@ -11,9 +11,10 @@ from zcode_memory.projects.scope import Label, Scope
 from zcode_memory.recall.embeddings.client import Embedder
 from zcode_memory.recall.ranking import Certainty, Match, Question, Ranker
 from zcode_memory.recall.recalled import Recalled
-from zcode_memory.recall.sightings import Sighting
-from zcode_memory.recall.word_indexes import Opened, WordIndexes
+from zcode_memory.recall.shown_ids import ShownId
+from zcode_memory.recall.word_indexes import IndexedProject, WordIndexes
 from zcode_memory.runtime import Call, Runtime
+from zcode_memory.store import caches
 from zcode_memory.store.layout import GLOBAL
 from zcode_memory.store.listing import ListedFile, Listing
 
@@ -35,7 +36,7 @@ def make_ranker(runtime: Runtime) -> Ranker:
 
 class Recall:
     def __init__(self, call: Call) -> None:
-        self.catalog, self.guard, self.job = call.catalog, call.guard, call.job
+        self.catalog, self.settings, self.guard, self.job = call.catalog, call.settings, call.guard, call.job
         self.ranker = call.kept(make_ranker)
 
     def for_question(self, scope: Scope, question: Question) -> Found:
@@ -48,10 +49,10 @@ class Recall:
         matches, semantic = self.ranker.rank(self._listings(scope), question, self.job)
         return Found(self._recalled(scope, matches), [], semantic)
 
-    def automatic(self, scope: Scope, question: Question, context: list[Sighting] | None) -> Found:
-        """Sure matches and near misses, three in all. What the conversation has in its context is left out.
+    def automatic(self, scope: Scope, question: Question, context: list[ShownId] | None) -> Found:
+        """Return up to three sure matches and near misses, leaving out what the opening context already shows.
 
-        `context` is None when it has none, and empty when it is not known what it was given.
+        `context` is None when the conversation has no opening context, and empty when its content is unknown.
         """
         ranking = self.ranker.rank(self._listings(scope), question._replace(limit=AUTO_LIMIT + 1), self.job)
         close = [match for match in ranking.matches if match.certainty is not Certainty.FAR]
@@ -60,12 +61,12 @@ class Recall:
         sure, near = ([match for match in new if match.certainty is kind] for kind in (Certainty.SURE, Certainty.NEAR))
         return Found(self._recalled(scope, sure), self._recalled(scope, near), ranking.semantic)
 
-    def prepare(self, scope: Scope | None) -> None:
-        self.ranker.prepare(self._listings(scope) if scope else [], self.job)
-        self.ranker.indexes.prune(self.catalog.root)
+    def warm_up(self, scope: Scope | None) -> None:
+        self.ranker.warm_up(self._listings(scope) if scope else [], self.job)
+        caches.prune(self.settings, self.catalog.root)
 
     def index_versions(self, scope: Scope) -> set[str]:
-        def versions(projects: list[Opened]) -> set[str]:
+        def versions(projects: list[IndexedProject]) -> set[str]:
             return {version for project in projects for version in project.words.index_versions()}
 
         return self.ranker.indexes.using(self._listings(scope), self.job, versions)
@@ -106,7 +107,7 @@ class Recall:
                 listings.append(listing)
         return listings
 
-    def _is_in_context(self, match: Match, context: list[Sighting]) -> bool:
+    def _is_in_context(self, match: Match, context: list[ShownId]) -> bool:
         if not match.document.in_index:
             return False
         data = self.catalog.read_index(match.listing.key)

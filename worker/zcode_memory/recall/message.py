@@ -26,13 +26,13 @@ class Shown(NamedTuple):
     memory: Recalled
     block: str
     span: Span | None
-    """None for the whole text."""
+    """The span is None when the whole text is shown."""
 
 
 class Changed(NamedTuple):
     name: str
     description: str | None
-    """None when it is gone."""
+    """The description is None when the memory was deleted."""
 
 
 def recall_message(full: list[Recalled], hints: list[Recalled], changes: list[Changed]) -> tuple[str, list[Shown]]:
@@ -49,7 +49,7 @@ def recall_message(full: list[Recalled], hints: list[Recalled], changes: list[Ch
 
 
 def shown_within(memories: list[Recalled], room: int, whole: int, excerpt: int) -> list[Shown]:
-    """A block for each memory. Short ones are whole, and leave their spare room to the long ones."""
+    """Fit a block for each memory into `room`. Short ones are whole, and leave their spare room to the long ones."""
     shown = {}
     for done, (number, memory) in enumerate(sorted(enumerate(memories), key=lambda pair: len(pair[1].text))):
         if fitting := _shown(memory, room // (len(memories) - done), whole, excerpt):

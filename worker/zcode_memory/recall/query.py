@@ -12,7 +12,7 @@ _END_CHARACTERS = 2000
 # Zipf values: "the" has 7.7, "please" 5.7, "perfect" 5.2, "deploy" 3.7.
 _FUNCTION_WORD = 6.2
 # Weights: "commit" and "yep" have about 0.6.
-_TELLING, _TELLING_ALONE, _SHORT = 0.5, 0.66, 1
+_SPECIFIC, _SPECIFIC_ALONE, _SHORT = 0.5, 0.66, 1
 # Two neighbouring characters above this weight, though no listed word, may be a technical one.
 _PARTICLE = 0.1
 
@@ -20,25 +20,25 @@ _PARTICLE = 0.1
 class Query(NamedTuple):
     text: str
     weights: dict[str, float]
-    """From 0 for a function word to 1 for a rare one."""
+    """A term weighs from 0 for a function word to 1 for a rare one."""
     phrases: set[tuple[str, str]]
     words: list[float]
-    """The weight of each word as it was typed."""
+    """These are the weights of the words as they were typed."""
 
     @property
-    def says_little(self) -> bool:
-        """As an acknowledgement does: a few words, none of them rare."""
+    def is_trivial(self) -> bool:
+        """Tell whether the prompt is only a few common words, as "ok thanks" is."""
         return sum(self.words) < _SHORT and max(self.words, default=0) < (
-            _TELLING_ALONE if len(self.words) == 1 else _TELLING
+            _SPECIFIC_ALONE if len(self.words) == 1 else _SPECIFIC
         )
 
     @property
-    def leans_on_previous(self) -> bool:
-        """As "ok do it" and "commit this" do. One common word by itself asks for nothing."""
-        return sum(self.words) < _SHORT and not (len(self.words) <= 1 and self.says_little)
+    def is_follow_up(self) -> bool:
+        """Tell whether the prompt needs the one before it, as "ok do it" does. One common word asks for nothing."""
+        return sum(self.words) < _SHORT and not (len(self.words) <= 1 and self.is_trivial)
 
 
-def parse(prompt: str) -> Query:
+def parse_query(prompt: str) -> Query:
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]} {prompt[-_END_CHARACTERS:]}"
     text = normalized(well_formed(prompt), "NFKC")
@@ -75,12 +75,12 @@ def _unspaced_terms(text: str, words: list[float]) -> Iterator[tuple[str, float]
             segments = lexicon.segments(hangul or other, "ko" if hangul else "ja")
         else:
             segments = lexicon.segments(terms.simplified(other), "zh")
-        weighed = [(word if hangul else terms.simplified(word), _weight(zipf)) for word, zipf in segments]
-        for word, weight in weighed:
+        weighted = [(word if hangul else terms.simplified(word), _weight(zipf)) for word, zipf in segments]
+        for word, weight in weighted:
             # One character has many meanings, and the pairs of a longer word overlap.
             words.append(weight if len(word) > 1 else weight / 2)
             yield from ((term, words[-1] / max(1, len(word) - 1)) for term in terms.pairs(word) or [word])
-        for (left, one), (right, other_weight) in pairwise(weighed):
+        for (left, one), (right, other_weight) in pairwise(weighted):
             if len(left) == len(right) == 1 and min(one, other_weight) > _PARTICLE:
                 words.append((one + other_weight) / 2)
                 yield left + right, words[-1]

@@ -4,14 +4,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from zcode_memory.job import Job
-from zcode_memory.recall import query as queries
 from zcode_memory.recall import scoring
 from zcode_memory.recall.documents import Document
 from zcode_memory.recall.embeddings.client import Embedder
 from zcode_memory.recall.embeddings.messages import Nearness, Similarities
-from zcode_memory.recall.query import Query
-from zcode_memory.recall.signals import Overlap, Signals, WeighedQuery
-from zcode_memory.recall.word_indexes import Opened, WordIndexes
+from zcode_memory.recall.query import Query, parse_query
+from zcode_memory.recall.signals import Overlap, Signals, WeightedQuery
+from zcode_memory.recall.word_indexes import IndexedProject, WordIndexes
 from zcode_memory.store.listing import Listing
 
 _BY_WORDS = 16
@@ -31,11 +30,11 @@ class Question(NamedTuple):
     automatic: bool = False
     previous: str | None = None
     waits: bool = False
-    """For the model to load and to embed everything. A turn never does."""
+    """Whether to wait for the model to load and embed everything. A turn never waits."""
 
 
 class Candidate(NamedTuple):
-    project: Opened
+    project: IndexedProject
     id: int
     name: str
     overlap: Overlap
@@ -48,7 +47,7 @@ class Candidate(NamedTuple):
 
     @property
     def passages(self) -> list[int]:
-        """Those that bear on the prompt, best first."""
+        """Return the numbers of the passages that match the prompt, best first."""
         weights = dict(self.overlap.passages)
         if self.nearness:
             weights[self.nearness.best] = weights.get(self.nearness.best, 0) + _NEAREST_PASSAGE
@@ -91,23 +90,23 @@ class Ranker:
     def rank(self, listings: list[Listing], question: Question, job: Job) -> Ranking:
         return self.indexes.using(listings, job, lambda projects: self._rank(projects, question, job))
 
-    def prepare(self, listings: list[Listing], job: Job) -> None:
+    def warm_up(self, listings: list[Listing], job: Job) -> None:
         """Bring the indexes up to date, and start the model on what it has not embedded."""
         self._embedder.wake()
 
-        def embed(projects: list[Opened]) -> None:
+        def embed(projects: list[IndexedProject]) -> None:
             for project in projects:
                 if project.files:
                     self._embedder.embed(project.files, project.statistics.generation)
 
         self.indexes.using(listings, job, embed)
-        queries.parse("Load the word lists 词")
+        parse_query("Load the word lists 词")
 
-    def candidates(self, projects: list[Opened], query: Query, limit: int, waits: bool, job: Job) -> Candidates:
+    def candidates(self, projects: list[IndexedProject], query: Query, limit: int, waits: bool, job: Job) -> Candidates:
         found, generic, semantic = [], 0.0, bool(projects)
-        weighed = WeighedQuery(query, projects)
+        weighted = WeightedQuery(query, projects)
         for project in projects:
-            ids = project.words.candidates(weighed.strongest, max(limit, _BY_WORDS))
+            ids = project.words.candidates(weighted.strongest, max(limit, _BY_WORDS))
             similar: Similarities | None = None
             if project.files:
                 generation = project.statistics.generation
@@ -118,18 +117,18 @@ class Ranker:
             semantic = semantic and similar is not None and similar.complete
             generic = similar.generic if similar else generic
             for terms in project.words.terms_of(list(dict.fromkeys([*ids, *near]))):
-                found.append(Candidate(project, terms.id, terms.name, weighed.overlap(terms), near.get(terms.id)))
+                found.append(Candidate(project, terms.id, terms.name, weighted.overlap(terms), near.get(terms.id)))
         return Candidates(found, sum(project.statistics.documents for project in projects), generic, semantic)
 
-    def _rank(self, projects: list[Opened], question: Question, job: Job) -> Ranking:
+    def _rank(self, projects: list[IndexedProject], question: Question, job: Job) -> Ranking:
         rated: list[_Rated] = []
-        readings = _readings(question)
+        queries = _queries_for(question)
         semantic = bool(projects)
         # With nothing to rank, the caller is still told whether meaning is in use.
-        for query in readings or [queries.parse("")]:
+        for query in queries or [parse_query("")]:
             candidates = self.candidates(projects, query, question.limit, question.waits, job)
             semantic = semantic and candidates.semantic
-            rated += _rated(candidates) if readings else []
+            rated += _rated(candidates) if queries else []
         best: dict[tuple[str, str], _Rated] = {}
         for each in sorted(rated, key=lambda each: (each.certainty.value, -each.chance, each.candidate.name)):
             best.setdefault((each.candidate.project.listing.key, each.candidate.name), each)
@@ -141,14 +140,14 @@ class Ranker:
         return Ranking(matches, semantic)
 
 
-def _readings(question: Question) -> list[Query]:
+def _queries_for(question: Question) -> list[Query]:
     """A short prompt is read both by itself and with the one before it."""
-    query = queries.parse(question.text)
-    readings = [query] if query.weights and not (question.automatic and query.says_little) else []
-    if question.previous and query.leans_on_previous:
-        with_previous = queries.parse(f"{question.previous}\n{question.text}")
-        readings += [] if with_previous.says_little else [with_previous]
-    return readings
+    query = parse_query(question.text)
+    queries = [query] if query.weights and not (question.automatic and query.is_trivial) else []
+    if question.previous and query.is_follow_up:
+        with_previous = parse_query(f"{question.previous}\n{question.text}")
+        queries += [] if with_previous.is_trivial else [with_previous]
+    return queries
 
 
 def _rated(candidates: Candidates) -> list[_Rated]:
@@ -159,12 +158,10 @@ def _rated(candidates: Candidates) -> list[_Rated]:
         if any(bool(each.nearness) == with_meaning for each in rivals):
             weights = scoring.fitted(with_meaning)
             scores, words = [weights.score_of(each.signals) for each in rivals], [each.overlap.found for each in rivals]
-            standings = scoring.standings(
-                scores, words, candidates.documents, candidates.generic if with_meaning else 0
-            )
-            for candidate, standing in zip(rivals, standings, strict=True):
+            rows = scoring.gate_features(scores, words, candidates.documents, candidates.generic if with_meaning else 0)
+            for candidate, features in zip(rivals, rows, strict=True):
                 if bool(candidate.nearness) == with_meaning:
-                    chance = weights.chance(standing)
+                    chance = weights.chance(features)
                     near = Certainty.NEAR if chance >= weights.near else Certainty.FAR
                     rated.append(_Rated(candidate, chance, Certainty.SURE if chance >= weights.sure else near))
     return rated

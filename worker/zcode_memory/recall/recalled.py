@@ -15,7 +15,7 @@ from zcode_memory.store.listing import ListedFile
 class Recalled:
     file: ListedFile
     name: str
-    """As the model is shown it."""
+    """The name is spelt as the model sees it."""
     version: str
     document: Document
     match: Match | None = None
@@ -43,7 +43,7 @@ class Recalled:
         return self.document.passages[self._best] if self.document.passages else (0, 0)
 
     def span_within(self, limit: int) -> Span:
-        """The best passage, and as many whole ones after and then before it as fit."""
+        """Return the span of the best passage, widened by the whole passages that fit after it and then before it."""
         start, end = self.best_passage
         for _, later in self.document.passages[self._best + 1 :]:
             if later - start > limit:

@@ -17,25 +17,25 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _LARGEST_FITTED = 110
 
 
-class Standing(NamedTuple):
-    """What the gate sees of one document."""
+class GateFeatures(NamedTuple):
+    """These features of a document decide whether it is shown in full, as a hint, or not at all."""
 
     bias: float
     score: float
     behind: float
-    """Its score less the best one's."""
+    """This is its score minus the best score."""
     ahead: float
-    """Its score less the fifth best, which stands for chance."""
+    """This is its score minus the fifth best, which stands for a chance match."""
     size: float
-    """The log of the number of documents."""
+    """This is the log of the number of documents."""
     words: float
-    """The log of the number of the prompt's terms that it has."""
+    """This is the log of how many of the prompt's terms the document has."""
     complete: float
-    """Near 1 only when one passage and the title have the whole prompt."""
+    """This nears 1 only when one passage and the title hold the whole prompt."""
     alone: float
-    """Its coverage, if no other document has any of the prompt's terms."""
+    """This is its coverage if no other document has any of the prompt's terms, and otherwise 0."""
     generic: float
-    """How much the prompt resembles one that could be typed in any project; 0 without the model."""
+    """This says how much the prompt resembles one that fits any project. It is 0 without the model."""
 
 
 class Weights(msgspec.Struct, frozen=True):
@@ -44,24 +44,25 @@ class Weights(msgspec.Struct, frozen=True):
     sure: float
     """From this chance on, a document is given in full."""
     near: float
-    """From this one on, as a hint."""
+    """From this chance on, a document is given as a hint."""
 
     def score_of(self, signals: Signals) -> float:
         return float(sum(map(mul, self.score.values(), signals)))
 
-    def chance(self, standing: Standing) -> float:
-        odds = sum(map(mul, self.gate.values(), standing))
+    def chance(self, features: GateFeatures) -> float:
+        odds = sum(map(mul, self.gate.values(), features))
         return 1 / (1 + math.exp(min(50, -odds)))
 
 
 @cache
 def fitted(with_meaning: bool) -> Weights:
-    return msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=dict[str, Weights])[
-        "meaning" if with_meaning else "words"
-    ]
+    weights = msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=dict[str, Weights])
+    return weights["meaning" if with_meaning else "words"]
 
 
-def standings(scores: list[float], found: list[tuple[int, float]], documents: int, generic: float) -> list[Standing]:
+def gate_features(
+    scores: list[float], found: list[tuple[int, float]], documents: int, generic: float
+) -> list[GateFeatures]:
     """`found` has each one's number of terms and its coverage.
 
     By words, a document that is no candidate has a score of 0. By meaning, it has about the lowest.
@@ -71,7 +72,7 @@ def standings(scores: list[float], found: list[tuple[int, float]], documents: in
     is_alone = sum(count > 0 for count, _ in found) == 1
     size = math.log(min(max(documents, 1), _LARGEST_FITTED))
     return [
-        Standing(
+        GateFeatures(
             1,
             score,
             score - best,

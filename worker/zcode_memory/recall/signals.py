@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from zcode_memory.recall.query import Query
 from zcode_memory.recall.word_index import Terms, WordIndex
-from zcode_memory.recall.word_indexes import Opened
+from zcode_memory.recall.word_indexes import IndexedProject
 
 _QUERY_TERMS = 48
 _CANDIDATE_TERMS = 16
@@ -19,38 +19,38 @@ _SHORTEST_RELATIVE = 4
 
 class Signals(NamedTuple):
     title: float
-    """The weight of the prompt's words in the names, description, keywords and index summary."""
+    """This weighs the prompt's words that are in the names, description, keywords and index summary."""
     body: float
-    """BM25 of the body."""
+    """This is the body's BM25 score."""
     passage: float
-    """The weight of those in the title and the best passage together."""
+    """This weighs the prompt's words that are in the title or the best passage."""
     coverage: float
-    """That weight, as a share of the whole prompt's."""
+    """This is `passage` as a share of the whole prompt's weight."""
     phrases: float
-    """The weight of neighbouring words that are neighbours there too."""
+    """This weighs the words that are neighbours in both the prompt and the document."""
     length: float
-    """Against the project's mean. A long status note mentions everything."""
+    """The length is relative to the project's mean. It counts because a long status note mentions everything."""
     meaning: float = 0.0
-    """The cosine between the prompt and the whole document."""
+    """This is the cosine between the prompt and the whole document."""
     passage_meaning: float = 0.0
 
 
 class Overlap(NamedTuple):
     signals: Signals
     words: int
-    """How many of the prompt's terms the document has."""
+    """The document has this many of the prompt's terms."""
     passages: dict[int, float]
-    """For each passage with any, their weight."""
+    """This maps a passage's number to the weight of the prompt's terms in it."""
 
     @property
     def found(self) -> tuple[int, float]:
         return self.words, self.signals.coverage
 
 
-class WeighedQuery:
-    """A query in one scope, where a word weighs less the more documents have it."""
+class WeightedQuery:
+    """This weighs a query for one scope: the more documents have a word, the less it weighs."""
 
-    def __init__(self, query: Query, projects: list[Opened]) -> None:
+    def __init__(self, query: Query, projects: list[IndexedProject]) -> None:
         general = dict(sorted(query.weights.items(), key=lambda item: -item[1])[: 4 * _QUERY_TERMS])
         indexes = [project.words for project in projects]
         found = _summed(index.frequencies(list(general)) for index in indexes)
@@ -105,7 +105,7 @@ def _summed(frequencies: Iterable[dict[str, int]]) -> dict[str, int]:
 
 
 def _relatives(indexes: list[WordIndex], absent: dict[str, float]) -> dict[str, dict[str, int]]:
-    """Terms that shorten or lengthen a rare word that no memory has: postgres and postgresql."""
+    """Find shorter and longer forms of each rare word that no memory has, such as postgres for postgresql."""
     words = [
         term for term, weight in absent.items() if weight > 0.6 and len(term) >= _SHORTEST_RELATIVE and term.isalpha()
     ]

@@ -34,9 +34,9 @@ _BATCH = 64
 
 class Statistics(NamedTuple):
     state: str = ""
-    """Of the listing that the index is in step with."""
+    """This identifies the state of the listing that the index is in step with."""
     generation: str = ""
-    """New with every change, since ids are."""
+    """The generation is new after every change, since document ids may then be reused."""
     documents: int = 0
     mean_length: float = 1.0
 
@@ -47,7 +47,7 @@ class Terms(NamedTuple):
     length: int
     title: str
     body: str
-    """A line for each passage."""
+    """The body has one line of terms for each passage."""
 
 
 class _Prepared(NamedTuple):
@@ -99,17 +99,17 @@ class WordIndex:
             self._set_meta("statistics", [state, os.urandom(8).hex(), count, max(1.0, mean or 0)])
 
     def frequencies(self, wanted: list[str]) -> dict[str, int]:
-        """In how many documents each term is; absent terms are left out."""
+        """Count the documents that have each term. Terms that none has are left out."""
         query = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
         return dict(self._db.execute(query, (orjson.dumps(wanted).decode(),)))
 
     def longer_forms(self, term: str, limit: int) -> dict[str, int]:
-        """As `frequencies`, for the terms that start with `term`."""
+        """Count the documents that have each longer term that starts with `term`."""
         query = "SELECT term, doc FROM vocabulary WHERE term > ? AND term < ? LIMIT ?"
         return dict(self._db.execute(query, (term, f"{term}\U0010ffff", limit)))
 
     def candidates(self, wanted: list[str], limit: int) -> list[int]:
-        """A first, rough ranking. Terms hold only word characters, + and #, so quoting them is safe."""
+        """Return a first, rough ranking. Terms hold only word characters, + and #, so quoting them is safe."""
         query = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY bm25(terms, 3, 1) LIMIT ?"
         rows = self._db.execute(query, (" OR ".join(f'"{term}"' for term in wanted), limit)) if wanted else ()
         return [row for (row,) in rows]
@@ -120,7 +120,7 @@ class WordIndex:
         return list(map(Terms._make, self._db.execute(query, (orjson.dumps(ids).decode(),))))
 
     def document(self, document_id: int) -> tuple[Document, str] | None:
-        """With its version."""
+        """Return the document and its version."""
         query = "SELECT name, text, title, summary, passages, description, version FROM documents WHERE id = ?"
         row = self._db.execute(query, (document_id,)).fetchone()
         return row and (Document(row[0], row[1], row[2], row[3], orjson.loads(row[4]), row[5]), row[6])
@@ -131,7 +131,7 @@ class WordIndex:
     def _sync_index(
         self, listing: Listing, stamp_of: Callable[[ListedFile], str], masked: Callable[[str], str], job: Job
     ) -> dict[str, str]:
-        """Gives each memory's summary."""
+        """Index the free text of MEMORY.md if it has changed, and return each memory's summary."""
         file = next((file for file in listing.files if file.name == INDEX), None)
         stamp = stamp_of(file) if file else ""
         stored_stamp, summaries = orjson.loads(self._meta("index") or '["", {}]')

@@ -23,12 +23,12 @@ _IN_MEMORY = 16
 _log = logging.getLogger(__name__)
 
 
-class Opened(NamedTuple):
+class IndexedProject(NamedTuple):
     listing: Listing
     words: WordIndex
     statistics: Statistics
     files: caches.CacheFiles | None
-    """None for an index that could not be kept on disk."""
+    """This is None for an index that could not be kept on disk."""
 
 
 class _State(NamedTuple):
@@ -45,7 +45,7 @@ class WordIndexes:
         self._states: WeakKeyDictionary[Listing, _State] = WeakKeyDictionary()
         self._in_memory: LRUCache[str, sqlite3.Connection] = LRUCache(_IN_MEMORY)
 
-    def using(self, listings: list[Listing], job: Job, work: Callable[[list[Opened]], T]) -> T:
+    def using(self, listings: list[Listing], job: Job, work: Callable[[list[IndexedProject]], T]) -> T:
         """A damaged cache is rebuilt. Where it cannot be written, as on a full disk, the index is kept in memory."""
         for attempt in ("as it is", "rebuilt"):
             try:
@@ -63,22 +63,21 @@ class WordIndexes:
                 self._in_memory[listing.folder] = caches.connect(":memory:", SCHEMA)
         return work([self._synced(listing, self._in_memory[listing.folder], None, job) for listing in listings])
 
-    def prune(self, root: str) -> None:
-        caches.prune(self._settings, root)
-
-    def _on_disk(self, listing: Listing, stack: contextlib.ExitStack, job: Job) -> Opened:
+    def _on_disk(self, listing: Listing, stack: contextlib.ExitStack, job: Job) -> IndexedProject:
         """Open for one call only, so that a purge or a rebuild by any process can remove the file."""
         files = self._state(listing).files
         caches.prepare(self._settings, listing.folder, files.words)
         db = stack.enter_context(contextlib.closing(caches.connect(files.words, SCHEMA)))
         return self._synced(listing, db, files, job)
 
-    def _synced(self, listing: Listing, db: sqlite3.Connection, files: caches.CacheFiles | None, job: Job) -> Opened:
+    def _synced(
+        self, listing: Listing, db: sqlite3.Connection, files: caches.CacheFiles | None, job: Job
+    ) -> IndexedProject:
         index, state = WordIndex(db), self._state(listing)
         if (statistics := index.statistics()).state != state.id:
             index.sync(listing, state.id, lambda file: self._stamp(file, state.nonce), self._masked, job)
             statistics = index.statistics()
-        return Opened(listing, index, statistics, files)
+        return IndexedProject(listing, index, statistics, files)
 
     def _state(self, listing: Listing) -> _State:
         if listing not in self._states:

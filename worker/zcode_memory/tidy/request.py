@@ -63,7 +63,7 @@ def prompt_for(
 
 
 def merges_in(reply: str) -> list[Merge | None] | None:
-    """None for a junk reply, and None in the place of a proposal that is malformed."""
+    """Parse the model's reply. An unreadable reply gives None, and so does each malformed proposal in the list."""
     listed = listed_under("proposals", reply)
     return None if listed is None else list(map(_merge, listed[:MOST_PROPOSALS]))
 

@@ -41,10 +41,10 @@ class Survey(NamedTuple):
     files: list[ListedFile]
     twins: list[Pair]
     related: list[Pair]
-    """Less alike than twins; the closest first."""
+    """These pairs are less alike than twins. The closest come first."""
     dead_links: list[DeadLink]
     unused: list[tuple[MemoryRef, int]]
-    """Each with its age in days."""
+    """Each memory comes with its age in days."""
 
     @property
     def text(self) -> str:

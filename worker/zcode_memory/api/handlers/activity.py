@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from zcode_memory.agent.usage import account, log_of
+from zcode_memory.agent.usage import log_of, usage_report
 from zcode_memory.api import contract, params, rows
 from zcode_memory.api.changes import changed
 from zcode_memory.api.scopes import named_scope, named_scope_if_any
@@ -28,7 +28,7 @@ def log(call: Call, given: params.LogParams) -> results.LogResult:
 
 
 def stats(call: Call, given: params.StatsParams) -> results.StatsResult:
-    context, recalled, side_calls, uses = account(call, named_scope(call, given))
+    context, recalled, side_calls, uses = usage_report(call, named_scope(call, given))
     return {
         "contextCharacters": context,
         "toolCharacters": len(orjson.dumps(contract.CONTRACT["tools"])),

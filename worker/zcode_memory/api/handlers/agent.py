@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from zcode_memory.agent.opening import Conversation
+from zcode_memory.agent.opening import opening_context
 from zcode_memory.api import params
 from zcode_memory.projects.link import Linking
 from zcode_memory.projects.locate import scope_of
@@ -18,5 +18,5 @@ def context(call: Call, given: params.ContextParams) -> results.ContextResult:
     scope = scope_of(call, given.workspace)
     linking = Linking(call)
     linking.note_remote(scope)
-    opening = Conversation(call).open(scope.with_global(), linking.same_remote(scope))
+    opening = opening_context(call, scope.with_global(), linking.same_remote(scope))
     return {"key": scope.saves_to.key, "memoryDir": str(opening.folder), "text": opening.text, "shown": opening.shown}

@@ -10,8 +10,8 @@ from zcode_memory.api import params, rows
 from zcode_memory.api.scopes import named_scope
 from zcode_memory.format import keys
 from zcode_memory.format.text import one_line
-from zcode_memory.memories.browse import Browsing
-from zcode_memory.memories.read import Reading
+from zcode_memory.memories.browse import search_everywhere, search_scope, sorted_projects
+from zcode_memory.memories.read import open_file, render
 from zcode_memory.projects.folders import nearest_folder
 from zcode_memory.projects.locate import locate
 from zcode_memory.projects.roots import Whereabouts, whereabouts
@@ -36,7 +36,7 @@ def set_root(call: Call, given: params.SetRootParams) -> results.Status:
 
 
 def list_projects(call: Call, given: params.ListProjectsParams) -> results.ListProjectsResult:
-    found = Browsing(call).projects([locate(call, workspace) for workspace in given.workspaces or []])
+    found = sorted_projects(call, [locate(call, workspace) for workspace in given.workspaces or []])
     return {"memoryRoot": call.catalog.root, "projects": [rows.project(listing, origin) for listing, origin in found]}
 
 
@@ -52,7 +52,7 @@ def list_folders(call: Call, given: params.ListFoldersParams) -> results.ListFol
 
 def list_files(call: Call, given: params.ListFilesParams) -> results.ListFilesResult:
     scope, parts = named_scope(call, given), {}
-    for listing in Browsing(call).listings(scope):
+    for listing in scope.required_listings(call.catalog):
         plain = rows.files(listing)
         parts[listing.key] = _detailed(call, plain, listing.files) if given.details else plain
     return {"key": scope.saves_to.key, "files": _merged(scope.saves_to.key, parts)}
@@ -60,7 +60,7 @@ def list_files(call: Call, given: params.ListFilesParams) -> results.ListFilesRe
 
 def search_files(call: Call, given: params.SearchFilesParams) -> results.SearchFilesResult:
     scope, parts, unsearched = named_scope(call, given), {}, []
-    for key, hits in Browsing(call).search_in(scope, given.query).items():
+    for key, hits in search_scope(call, scope, given.query).items():
         parts[key] = _detailed(call, rows.hits(hits), hits.files) if given.details else rows.hits(hits)
         unsearched += hits.unsearched
     key = scope.saves_to.key
@@ -71,7 +71,7 @@ def search_files(call: Call, given: params.SearchFilesParams) -> results.SearchF
 
 
 def search_all(call: Call, given: params.SearchAllParams) -> results.SearchAllResult:
-    total, hits = Browsing(call).search_everywhere(given.query, given.limit)
+    total, hits = search_everywhere(call, given.query, given.limit)
     found = _detailed(call, rows.hits(hits), hits.files) if given.details else rows.hits(hits)
     result: results.SearchAllResult = {
         "total": total,
@@ -83,7 +83,7 @@ def search_all(call: Call, given: params.SearchAllParams) -> results.SearchAllRe
 
 
 def read_file(call: Call, given: params.ReadFileParams) -> results.ReadFileResult:
-    opened = Reading(call).open(named_scope(call, given).with_global(), given.name)
+    opened = open_file(call, named_scope(call, given).with_global(), given.name)
     result: results.ReadFileResult = {
         "key": opened.ref.key,
         "name": opened.ref.name,
@@ -98,8 +98,8 @@ def read_file(call: Call, given: params.ReadFileParams) -> results.ReadFileResul
         "description": opened.header.description,
     }
     if given.render:
-        rendered = Reading(call).render(opened)
-        result["rendered"] = {"nodes": rendered.nodes, "truncated": rendered.truncated}
+        nodes, truncated = render(call, opened)
+        result["rendered"] = {"nodes": nodes, "truncated": truncated}
     if opened.as_index:
         result["index"] = rows.index_usage(opened.as_index)
     return result
@@ -125,7 +125,7 @@ def _status(found: Whereabouts) -> results.Status:
 def _detailed(call: Call, plain: list[Row], listed: list[ListedFile]) -> list[Row]:
     return [
         {**row, "type": header.type, "description": header.description and one_line(header.description, 300)}
-        for row, header in zip(plain, Browsing(call).headers(listed), strict=True)
+        for row, header in zip(plain, map(ListedFile.header, call.job.paced(listed)), strict=True)
     ]
 
 

@@ -30,17 +30,17 @@ def remove_model(call: Call, given: params.RemoveModelParams) -> results.ModelSt
 
 
 def _status(setup: ModelSetup) -> results.ModelStatus:
-    standing, installation = setup.standing(), setup.installation
+    current, installation = setup.status(), setup.installation
     status: results.ModelStatus = {
-        "state": standing.state,
+        "state": current.state,
         "name": REPOSITORY,
         "folder": str(installation.folder),
         "downloadBytes": DOWNLOAD_BYTES,
         "downloadedBytes": installation.downloaded_bytes(),
         "installedBytes": installation.installed_bytes(),
     }
-    if standing.problem:
-        status["problem"] = standing.problem
-    if standing.failure:
-        status["error"] = standing.failure.envelope()["error"]
+    if current.problem:
+        status["problem"] = current.problem
+    if current.failure:
+        status["error"] = current.failure.envelope()["error"]
     return status

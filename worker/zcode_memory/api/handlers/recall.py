@@ -9,7 +9,7 @@ from zcode_memory.api.scopes import named_scope
 from zcode_memory.format.text import one_line
 from zcode_memory.projects.locate import scope_of
 from zcode_memory.recall.find import Recall
-from zcode_memory.recall.prompt import Prompt, Prompting
+from zcode_memory.recall.prompt import Prompt, addition_for
 from zcode_memory.recall.ranking import Question
 from zcode_memory.runtime import Call
 
@@ -45,7 +45,7 @@ def recall_for_prompt(call: Call, given: params.RecallForPromptParams) -> result
     if not call.options.auto_recall:
         return {"text": "", "shown": []}
     prompt = Prompt(given.prompt, given.previous, given.visible or [], has_index=not given.subagent)
-    added = Prompting(call, given.conversation).added_to(scope_of(call, given.workspace).with_global(), prompt)
+    added = addition_for(call, scope_of(call, given.workspace).with_global(), prompt, given.conversation)
     result: results.RecallForPromptResult = {"text": added.text, "shown": added.shown}
     if added.full or added.hints:
         result["memories"] = [
@@ -57,7 +57,7 @@ def recall_for_prompt(call: Call, given: params.RecallForPromptParams) -> result
 
 
 def warm_up(call: Call, given: params.WarmUpParams) -> results.WarmUpResult:
-    Recall(call).prepare(None if given.workspace is None else scope_of(call, given.workspace).with_global())
+    Recall(call).warm_up(None if given.workspace is None else scope_of(call, given.workspace).with_global())
     return {}
 
 

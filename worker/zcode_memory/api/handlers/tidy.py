@@ -15,10 +15,10 @@ from zcode_memory.memories.save import Edit, Expect, edit
 from zcode_memory.projects.locate import scope_of
 from zcode_memory.runtime import Call
 from zcode_memory.store.layout import MemoryRef
-from zcode_memory.tidy import request as tidy_request
 from zcode_memory.tidy.apply import Rewrite, apply
-from zcode_memory.tidy.merge import Proposal, Tidying
-from zcode_memory.tidy.survey import survey as survey_of
+from zcode_memory.tidy.merge import Proposal, check_merges, request_merges
+from zcode_memory.tidy.request import MAX_TOKENS, SYSTEM
+from zcode_memory.tidy.survey import survey
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -44,25 +44,24 @@ def rename_memory(call: Call, given: params.RenameMemoryParams) -> results.Renam
 
 
 def tidy(call: Call, given: params.TidyParams) -> results.TidyResult:
-    survey = survey_of(call, named_scope(call, given), must_exist=True)
+    found = survey(call, named_scope(call, given), must_exist=True)
     return {
-        "twins": [{"memories": rows.refs([one.ref, other.ref]), "sameName": same} for one, other, same in survey.twins],
+        "twins": [{"memories": rows.refs([one.ref, other.ref]), "sameName": same} for one, other, same in found.twins],
         "deadLinks": [
-            {"key": ref.key, "name": ref.name, "line": line, "target": target}
-            for ref, line, target in survey.dead_links
+            {"key": ref.key, "name": ref.name, "line": line, "target": target} for ref, line, target in found.dead_links
         ],
-        "unused": [{"key": ref.key, "name": ref.name, "ageDays": days} for ref, days in survey.unused],
+        "unused": [{"key": ref.key, "name": ref.name, "ageDays": days} for ref, days in found.unused],
     }
 
 
 def prepare_tidy(call: Call, given: params.PrepareTidyParams) -> results.PrepareTidyResult:
-    text, request = Tidying(call).prepare(scope_of(call, given.workspace))
+    text, request = request_merges(call, scope_of(call, given.workspace))
     if request is None:
         return {"text": text, "request": None}
     side_call: results.SideCall = {
-        "system": tidy_request.SYSTEM,
+        "system": SYSTEM,
         "prompt": request.prompt,
-        "maxTokens": tidy_request.MAX_TOKENS,
+        "maxTokens": MAX_TOKENS,
         "ticket": request.ticket,
     }
     return {"text": text, "request": side_call}
@@ -74,7 +73,7 @@ def propose_tidy(call: Call, given: params.ProposeTidyParams) -> results.Propose
         Recorder(call, Via.TIDY, given.conversation).asked(
             scope.saves_to.key, given.usage.input_tokens, given.usage.output_tokens
         )
-    text, proposals = Tidying(call).propose(scope, given.ticket, given.reply)
+    text, proposals = check_merges(call, scope, given.ticket, given.reply)
     return {"text": text, "proposals": list(map(_proposal, proposals))}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from zcode_memory.agent.file_tools import FileTools, Replacement
+from zcode_memory.agent.file_tools import Replacement, after_write, before_write
 from zcode_memory.api import params
 from zcode_memory.api.changes import change_of
 from zcode_memory.changes.write import Change
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 
 def prepare_write(call: Call, given: params.PrepareWriteParams) -> results.PrepareWriteResult:
     replacement = Replacement(given.content or given.new_string or "", given.old_string)
-    tools = FileTools(Change(call, Via.AGENT))
-    return {"allowedDir": tools.prepare(locate(call, given.workspace), given.path, replacement)}
+    change = Change(call, Via.AGENT)
+    return {"allowedDir": before_write(change, locate(call, given.workspace), given.path, replacement)}
 
 
 def review_write(call: Call, given: params.ReviewWriteParams) -> results.ReviewWriteResult:
     change = Change(call, Via.AGENT, given.conversation)
-    text = FileTools(change).review(scope_of(call, given.workspace), given.path, given.created)
+    text = after_write(change, scope_of(call, given.workspace), given.path, given.created)
     written = change_of(change)
     return {"text": text, "change": written} if written else {"text": text}

@@ -61,7 +61,7 @@ class _Process:
             self.requests.put_nowait(None)
 
     def _write(self) -> None:
-        """On a thread, since the pipe of a process that hangs fills up."""
+        """Send the requests. This runs on a thread, since the pipe of a process that hangs fills up."""
         with contextlib.suppress(OSError), self.child.stdin or contextlib.nullcontext() as pipe:
             while pipe and (request := self.requests.get()):
                 pipe.write(msgspec.json.encode(request) + b"\n")
@@ -85,7 +85,7 @@ class Embedder:
     def compare(
         self, files: CacheFiles, generation: str, text: str, documents: list[int], limit: int, waiting: Job | None
     ) -> Similarities | None:
-        """None without a model, and while it loads. With `waiting`, not before everything is embedded."""
+        """Return None if no model is loaded yet. With `waiting`, first wait until everything is embedded."""
         if len(text) > 2 * _PROMPT_END_CHARACTERS:
             text = f"{text[:_PROMPT_END_CHARACTERS]}\n{text[-_PROMPT_END_CHARACTERS:]}"
         request = Request(0, str(files.words), str(files.vectors), generation, text, documents, limit)
@@ -129,7 +129,7 @@ class Embedder:
         return process
 
     def _running(self) -> _Process | None:
-        """Starts it where that is due: after idleness, after an install, and a minute after a failure."""
+        """Return the model's process, starting it when due: after idleness, an install, or a minute after a failure."""
         stamp, process = installed_stamp(self._settings) if self._enabled else None, self._process
         if process and stamp != self._stamp:
             process.child.kill()

@@ -16,7 +16,7 @@ _FIRST_POSITION = 2
 
 
 def convert(source: Path, target: Path) -> None:
-    """`source` has the downloaded files, and `target` is an empty folder."""
+    """Convert the downloaded files in `source` into the empty folder `target`."""
     tensors = dict(safetensors.deserialize((source / WEIGHTS).read_bytes()))  # type: ignore[no-untyped-call]
 
     def tensor(name: str) -> Any:

@@ -24,7 +24,7 @@ _BLOCK_BYTES = 1 << 18
 
 
 def download(folder: Path, on_progress: Callable[[], None]) -> None:
-    """Completes what is in `folder`, and checks it."""
+    """Download what `folder` still lacks, and verify the checksums."""
     constants.DOWNLOAD_CHUNK_SIZE = _BLOCK_BYTES
     disable_progress_bars()
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
@@ -82,5 +82,5 @@ def _wrong_file(name: str) -> CodedError:
 
 
 def _source() -> str:
-    """Without the password that a mirror's address may hold."""
+    """Return the download address without the password that a mirror's may hold."""
     return constants.ENDPOINT.rpartition("@")[2]

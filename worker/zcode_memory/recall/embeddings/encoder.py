@@ -1,4 +1,4 @@
-"""Texts to unit vectors."""
+"""The encoder turns texts into unit vectors."""
 
 from pathlib import Path
 

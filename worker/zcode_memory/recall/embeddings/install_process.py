@@ -9,7 +9,7 @@ from pathlib import Path
 
 from zcode_memory.enums import ErrorCode
 from zcode_memory.errors import CodedError, io_failure
-from zcode_memory.recall.embeddings.installing import Installation
+from zcode_memory.recall.embeddings.installation import Installation
 from zcode_memory.store.settings import Settings
 
 

@@ -4,7 +4,7 @@ import msgspec
 
 
 class Request(msgspec.Struct, frozen=True):
-    """Without `words`, it only keeps the process awake. Without `text`, it only starts the embedding."""
+    """A request without `words` only keeps the process awake, and one without `text` only starts the embedding."""
 
     id: int
     words: str | None = None
@@ -20,12 +20,12 @@ class Nearness(msgspec.Struct, frozen=True, array_like=True):
     whole: float
     passage: float
     best: int
-    """The number of the nearest passage."""
+    """This is the number of the nearest passage."""
 
 
 class Similarities(msgspec.Struct, frozen=True):
     id: int
-    """0 says that the model has loaded."""
+    """An id of 0 says that the model has loaded."""
     documents: dict[int, Nearness] = {}
     generic: float = 0.0
     complete: bool = False

@@ -15,7 +15,7 @@ DOWNLOADS = {
     WEIGHTS: (214_000_232, "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283"),
     TOKENIZER: (5_069_051, "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"),
 }
-"""Size and SHA-256."""
+"""Each file has its size and its SHA-256."""
 DOWNLOAD_BYTES = sum(size for size, _ in DOWNLOADS.values())
 
 CHECKSUMS = "checksums.json"
@@ -27,7 +27,7 @@ def model_folder(settings: Settings) -> Path:
 
 
 def installed_stamp(settings: Settings) -> object | None:
-    """Differs once the model is reinstalled or a file of it changes. None if there is no model."""
+    """Return a value that changes whenever a file of the model does, or None if there is no model."""
     folder = model_folder(settings)
     if not folder.is_dir():
         return None
@@ -40,7 +40,7 @@ def installed_stamp(settings: Settings) -> object | None:
 
 
 def problem_with(folder: Path, pause: Callable[[], None] = lambda: None) -> str | None:
-    """Why the model in `folder` must not be loaded. This reads all of it."""
+    """Return why the model in `folder` must not be loaded, if there is a reason. This reads all of it."""
     try:
         recorded = read_json(folder / CHECKSUMS)
         if recorded.get("revision") != REVISION:

@@ -73,7 +73,7 @@ class Service:
             return Similarities(request.id)
         project = self._projects.get(request.words) or ProjectVectors(Path(request.words), Path(request.vectors))
         try:
-            is_current = project.follow(request.generation)
+            is_current = project.sync(request.generation)
         except (sqlite3.Error, OSError, ValueError, TypeError) as error:
             _log.warning("Cannot read a recall cache: %s", error)
             project.give_up()

@@ -36,8 +36,8 @@ class ProjectVectors:
         self._rows: dict[str, Rows] = {}
         self._table: tuple[list[int], NDArray[np.float32]] | None = None
         self._pending: list[int] = []
-        self._begun: list[NDArray[np.float32]] = []
-        """Of the document that is being embedded, since a prompt must not wait for all of a long one."""
+        self._unfinished: list[NDArray[np.float32]] = []
+        """A document is embedded one text at a time, into this list, so that a prompt never waits for a long one."""
 
     @property
     def has_work(self) -> bool:
@@ -47,14 +47,14 @@ class ProjectVectors:
     def size(self) -> int:
         return len(self._hashes) * 12 * DIMENSIONS
 
-    def follow(self, generation: str) -> bool:
-        """False when the word index is no longer that generation, so that its ids mean other documents."""
+    def sync(self, generation: str) -> bool:
+        """Catch up with the word index. Return False if it is of another generation, whose ids mean other texts."""
         if generation != self._generation:
             with contextlib.closing(self._read_words()) as db:
                 db.execute("BEGIN")
                 statistics = orjson.loads(db.execute("SELECT value FROM meta WHERE name = 'statistics'").fetchone()[0])
                 self._hashes = dict(db.execute("SELECT id, content_hash FROM documents"))
-            self._generation, self._table, self._begun = next(iter(statistics[1:]), None), None, []
+            self._generation, self._table, self._unfinished = next(iter(statistics[1:]), None), None, []
             self._load()
             self._pending = [document for document, content in self._hashes.items() if content not in self._rows][::-1]
         return generation == self._generation
@@ -69,15 +69,15 @@ class ProjectVectors:
             return
         name, title, summary, passages, text = row
         texts = [title, summary or title, *(text[start:end] for start, end in orjson.loads(passages)[:_PASSAGES])]
-        done = len(self._begun)
-        self._begun.append(self._begun[0] if done == 1 and not summary else encoder.vector(texts[done]))
-        if len(self._begun) == len(texts):
-            self._keep(content, name, _rows_of(self._begun))
+        done = len(self._unfinished)
+        self._unfinished.append(self._unfinished[0] if done == 1 and not summary else encoder.vector(texts[done]))
+        if len(self._unfinished) == len(texts):
+            self._keep(content, name, _rows_of(self._unfinished))
             self._pending.pop()
-            self._begun = []
+            self._unfinished = []
 
     def give_up(self) -> None:
-        self._generation, self._pending, self._begun = None, [], []
+        self._generation, self._pending, self._unfinished = None, [], []
 
     def compare(self, vector: NDArray[np.float32], wanted: list[int], limit: int) -> dict[int, Nearness]:
         if self._table is None:
@@ -124,7 +124,7 @@ class ProjectVectors:
 
     @contextlib.contextmanager
     def _cache(self) -> Iterator[sqlite3.Connection]:
-        """A damaged one is removed, for the next request to rebuild."""
+        """Open the vector cache. A damaged one is removed, for the next request to rebuild."""
         try:
             self._file.parent.mkdir(exist_ok=True)
             with contextlib.closing(caches.connect(self._file, _SCHEMA)) as db, db:
@@ -136,7 +136,7 @@ class ProjectVectors:
 
 
 def _rows_of(vectors: list[NDArray[np.float32]]) -> Rows:
-    """From those of the title, the summary and the passages. The body is half of the whole."""
+    """Build a document's rows from its title, summary and passage vectors. The body is half of the first row."""
     passages = vectors[2:] or vectors[:1]
     whole = vectors[0] + vectors[1] + 2 * np.mean(passages, axis=0)
     scaled = np.array([whole / np.linalg.norm(whole), *passages]) * _SCALE

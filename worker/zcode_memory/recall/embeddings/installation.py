@@ -29,7 +29,7 @@ class Installation:
         on_progress: Callable[[int], None] = lambda _: None,
         on_wait: Callable[[], None] = lambda: None,
     ) -> None:
-        """Leaves a sound model alone. Converting takes a gigabyte of memory, so the worker must not call this."""
+        """Install the model unless an intact one is there. The worker must not call this: converting takes 1 GB."""
         with self._locked(on_wait):
             if model.problem_with(self.folder):
                 self._replace(source or self._download(on_progress))
@@ -83,7 +83,7 @@ class Installation:
             _delete(self._staging)
 
     def _discard(self) -> None:
-        """Renamed first, so that nobody finds half a model."""
+        """Delete the installed model, renaming it first so that nobody finds half of it."""
         _delete(self._discarded)
         with contextlib.suppress(FileNotFoundError):
             files.put_in_place(self.folder, self._discarded)

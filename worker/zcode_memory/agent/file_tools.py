@@ -18,6 +18,7 @@ from zcode_memory.format.text import decode
 from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.projects.scope import Scope
 from zcode_memory.store import files, layout
+from zcode_memory.store.catalog import Catalog
 from zcode_memory.store.layout import MemoryRef
 
 
@@ -48,10 +49,9 @@ def before_write(change: Change, scope: Scope, path: str, replacement: Replaceme
     change.call.guard.check(replacement.applied_to(earlier), earlier)
     if file:
         _back_up(change, ref, file.data)
-    folder = (
-        _allowed_dir(change, scope, path) if change.call.options.agent_writes and ref.key != layout.GLOBAL else None
-    )
-    if folder:
+    if not change.call.options.agent_writes or ref.key == layout.GLOBAL:
+        return None
+    if folder := _allowed_dir(change.catalog, scope, path):
         os.makedirs(folder, exist_ok=True)
     return folder
 
@@ -82,11 +82,8 @@ def _back_up(change: Change, ref: MemoryRef, data: bytes) -> None:
     with change.locked():
         backup = _latest_backup(change, ref)
         with contextlib.suppress(CodedError, OSError):  # The text is worth keeping even without its entry.
-            entry = (
-                present_entry(change, index_for(change, ref, described), ref, described)
-                if may_have_entry(ref)
-                else None
-            )
+            if may_have_entry(ref):
+                entry = present_entry(change, index_for(change, ref, described), ref, described)
         if not (backup and backup.before == version_of(data)):
             change.put(ref, change.read(ref), Action.TOOL, entry=entry)
 
@@ -119,13 +116,13 @@ def _record(change: Change, ref: MemoryRef, now: Described, created: bool) -> Fo
     return followed
 
 
-def _allowed_dir(change: Change, scope: Scope, path: str) -> str | None:
+def _allowed_dir(catalog: Catalog, scope: Scope, path: str) -> str | None:
     """Return the memory folder that holds `path`, if ZCode's rule lets the agent write there. Links are followed."""
     if "\0" in path or not os.path.isabs(path) or os.path.islink(path):
         return None
     real = Path(os.path.realpath(path))
     for place in scope.places:
-        folder = os.path.realpath(change.catalog.memory_dir(place.key))
+        folder = os.path.realpath(catalog.memory_dir(place.key))
         if real.parent.is_relative_to(folder) and agent_may_write(real.relative_to(folder).as_posix()):
             return folder
     return None

@@ -1,4 +1,4 @@
-"""OpeningContext a conversation. It must stay quick."""
+"""This builds the context that opens a conversation. It must stay quick."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -45,10 +45,8 @@ def opening_context(call: Call, scope: Scope, same_remote: list[str]) -> Opening
     chosen = dict(zip((loaded.place for loaded in given), _select(call, given), strict=True))
 
     def shown(loaded: _LoadedPlace) -> ShownIndex:
-        place = loaded.place
-        return ShownIndex(
-            place.label, call.catalog.folder_of(place.key), chosen.get(place, Selection("")), loaded.problem
-        )
+        place, _, problem = loaded
+        return ShownIndex(place.label, call.catalog.folder_of(place.key), chosen.get(place, Selection("")), problem)
 
     local = [shown(loaded) for loaded in others if loaded.place.label != Label.GLOBAL]
     everywhere = next((shown(loaded) for loaded in others if loaded.place.label == Label.GLOBAL), None)

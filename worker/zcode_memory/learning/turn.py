@@ -56,10 +56,9 @@ def request_for(call: Call, scope: Scope, turn: Turn, allowed: bool) -> Learning
     rejected = [(name, _masked(about)) for name, (about, _), _ in rejections_to_show(Ledger.of(call), scope, words)]
     prompt, whole = prompt_for(excerpt, related, rejected, date.today())
     shown = {memory.file.ref: memory.version for memory in whole}
-    request = LearningRequest(
-        os.urandom(8).hex(), turn.conversation, scope.saves_to.key, prompt, excerpt.messages, shown
-    )
-    call.kept(_waiting)[request.ticket] = request
+    ticket = os.urandom(8).hex()
+    request = LearningRequest(ticket, turn.conversation, scope.saves_to.key, prompt, excerpt.messages, shown)
+    call.kept(_waiting)[ticket] = request
     return request
 
 
@@ -84,9 +83,8 @@ def apply_reply(change: Change, scope: Scope, ticket: str, reply: str | None) ->
 
 
 def _advanced(call: Call, turn: Turn, allowed: bool) -> Cursor:
-    cursor = Cursor.of(call.settings.state, turn.conversation) or Cursor(
-        turn.since - 1, 0, [], private_until=turn.since - 1
-    )
+    state = call.settings.state
+    cursor = Cursor.of(state, turn.conversation) or Cursor(turn.since - 1, 0, [], private_until=turn.since - 1)
     typed = {message.seq: message.text for message in turn.messages if message.by_user}
     new = [seq for seq in typed if seq > cursor.seen]
     # Nobody knows whether learning was on for a message from before the caller started.

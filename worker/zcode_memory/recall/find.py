@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from zcode_memory.errors import CodedError
 from zcode_memory.format.index.load import load_index
 from zcode_memory.format.names import is_memory
 from zcode_memory.format.text import one_line
 from zcode_memory.format.versions import version_of
+from zcode_memory.memories.names import listings_of
 from zcode_memory.projects.scope import Label, Scope
 from zcode_memory.recall.embeddings.client import Embedder
 from zcode_memory.recall.ranking import Certainty, Match, Question, Ranker
@@ -95,17 +95,8 @@ class Recall:
 
     def _listings(self, scope: Scope) -> list[Listing]:
         """Global memory that is empty or out of reach makes no difference to the project."""
-        listings = []
-        for place in scope.places:
-            try:
-                listing = self.catalog.find(place.key)
-            except (CodedError, OSError):
-                if place.label != Label.GLOBAL:
-                    raise
-                continue
-            if listing and (listing.files or place.label != Label.GLOBAL):
-                listings.append(listing)
-        return listings
+        listings = listings_of(self.catalog, [place.key for place in scope.places])
+        return [each for each in listings if each.files or each.key != GLOBAL or each.key == scope.saves_to.key]
 
     def _is_in_context(self, match: Match, context: list[ShownId]) -> bool:
         if not match.document.in_index:

@@ -63,7 +63,7 @@ def fitted(with_meaning: bool) -> Weights:
 def gate_features(
     scores: list[float], found: list[tuple[int, float]], documents: int, generic: float
 ) -> list[GateFeatures]:
-    """`found` has each one's number of terms and its coverage.
+    """Return each candidate's features. `found` has each one's number of matching terms and its coverage.
 
     By words, a document that is no candidate has a score of 0. By meaning, it has about the lowest.
     """

@@ -1,5 +1,6 @@
 """Writes the worker's enums, params and results from the contract: `uv run contract/generate.py`."""
 
+import ast
 import json
 import re
 import subprocess
@@ -17,6 +18,9 @@ _CONTRACT = json.loads(Path(__file__).with_name("zcode-memory.schema.json").read
 _ENUMS = {name: schema for name, schema in _CONTRACT["$defs"].items() if "enum" in schema}
 # The contract has checked these before a value is converted.
 _CHECKS = ("pattern", "minimum", "maximum", "maxLength", "maxItems", "additionalProperties")
+_REQUESTS = PACKAGE / "api" / "request.py"
+# A result that has all the fields of one of these derives from it. Each stands after its own base.
+_RESULT_BASES = ("MemoryRef", "File", "Report")
 _STRUCT_OPTIONS = {"rename": "camel", "omit_defaults": True}
 
 
@@ -27,7 +31,8 @@ def modules() -> dict[Path, str]:
     params |= {name: shared[name] for name in shared.keys() - _ENUMS if f'/{name}"' in json.dumps(params)}
     results = {f"{_class_name(name)}Result": method["result"] for name, method in methods}
     results = {name: schema for name, schema in results.items() if "properties" in schema}
-    results |= {name: schema for name, schema in shared.items() if name not in _ENUMS}
+    users = json.dumps([shared, [method["result"] for _, method in methods]])
+    results |= {name: shared[name] for name in shared.keys() - _ENUMS if f'/{name}"' in users}
     enums = {name: schema["enum"] for name, schema in _ENUMS.items()} | {"ErrorCode": list(_CONTRACT["errors"])}
     return {
         PACKAGE / "enums.py": _module(
@@ -36,7 +41,7 @@ def modules() -> dict[Path, str]:
             DataModelType.DataclassesDataclass,
             capitalise_enum_members=True,
         ),
-        PACKAGE / "api" / "params.py": _with_result_types(
+        PACKAGE / "api" / "params.py": _with_request_bases(
             _module(
                 "What each method and tool is given.",
                 {name: _with_defaults(_linked(schema)) for name, schema in params.items()},
@@ -46,27 +51,71 @@ def modules() -> dict[Path, str]:
                 keyword_only=True,
             )
         ),
-        PACKAGE / "api" / "results.py": _module(
+        PACKAGE / "api" / "results.py": _with_result_bases(_module(
             "What each method answers.",
             _linked(results),
             DataModelType.TypingTypedDict,
             enum_field_as_literal=LiteralType.All,
-        ),
+        )),
     }
 
 
-def _with_result_types(module: str) -> str:
-    """Each method's params say which result goes with them."""
-    imports = "from typing import TYPE_CHECKING\nfrom zcode_memory.api.request import Request\n"
+def _with_request_bases(module: str) -> str:
+    """Derive each method's params from the base that has its common fields, and name the result that goes with them."""
+    imports = "from typing import TYPE_CHECKING\n"
+    imports += "from zcode_memory.api.request import ProjectRequest, Request, WriteRequest\n"
     # Ruff does not see a name that is used in a quoted type argument.
     for_checkers = "if TYPE_CHECKING:\n    from zcode_memory.api import results  # noqa: F401\n"
     module = module.replace("\nclass ", f"\n{imports}{for_checkers}class ", 1)
+    bases = _fields(_REQUESTS.read_text(encoding="utf-8"))
+    bases["WriteRequest"] += bases["ProjectRequest"]
+    classes = _fields(module)
     for name, method in _CONTRACT["methods"].items():
         options = method["result"].get("oneOf", [method["result"]])
         names = [option.get("$ref", f"{_class_name(name)}Result").rpartition("/")[2] for option in options]
         result = " | ".join(f"results.{option}" for option in names)
-        module = re.sub(rf"(class {_class_name(name)}Params\(\s*)Struct", rf'\1Request["{result}"]', module)
+        params = f"{_class_name(name)}Params"
+        base = _largest_base(classes[params], bases)
+        own = [field for field in classes[params] if field not in bases[base]]
+        module = _redefined(module, params, f'{base}["{result}"], kw_only=True', own)
     return _formatted(module)
+
+
+def _with_result_bases(module: str) -> str:
+    """Derive each result from the definition that it extends. JSON Schema cannot extend an object that is closed."""
+    classes = _fields(module)
+    bases: dict[str, list[str]] = {"TypedDict": []}
+    definitions = ""
+    for name in (*_RESULT_BASES, *(name for name in classes if name not in _RESULT_BASES)):
+        base = _largest_base(classes[name], bases)
+        module = _redefined(module, name, base, [field for field in classes[name] if field not in bases[base]])
+        if name in _RESULT_BASES:
+            bases[name] = classes[name]
+            before, definition, after = re.split(_class_pattern(name), module)
+            module, definitions = before + after, definitions + definition
+    return _formatted(module.replace("\nclass ", f"\n{definitions}class ", 1))
+
+
+def _fields(module: str) -> dict[str, list[str]]:
+    """Return the source of each class's own fields, by the name of the class."""
+    return {
+        node.name: [ast.unparse(field) for field in node.body if isinstance(field, ast.AnnAssign)]
+        for node in ast.parse(module).body
+        if isinstance(node, ast.ClassDef)
+    }
+
+
+def _largest_base(fields: list[str], bases: dict[str, list[str]]) -> str:
+    return max((name for name in bases if set(bases[name]) <= set(fields)), key=lambda name: len(bases[name]))
+
+
+def _class_pattern(name: str) -> str:
+    return rf"(?m)^(class {name}\(.*\n(?:[ )].*\n)+)"
+
+
+def _redefined(module: str, name: str, bases: str, fields: list[str]) -> str:
+    body = "".join(f"    {field}\n" for field in fields or ["pass"])
+    return re.sub(_class_pattern(name), lambda _: f"class {name}({bases}):\n{body}", module)
 
 
 def _header(summary: str) -> str:
@@ -82,7 +131,7 @@ def _snake_case(name: str) -> str:
 
 
 def _linked(schema: Any) -> Any:
-    """The schema with its enums taken from enums.py."""
+    """Return the schema with its enums taken from enums.py."""
     if isinstance(schema, list):
         return [_linked(item) for item in schema]
     if not isinstance(schema, dict):

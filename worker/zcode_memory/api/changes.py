@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
-from zcode_memory.api.scopes import NamesAProject, named_scope
+from zcode_memory.api.request import Result, WriteRequest
+from zcode_memory.api.scopes import named_scope
 from zcode_memory.changes.log import kind_of
 from zcode_memory.changes.schema import Record
 from zcode_memory.changes.write import Change
@@ -16,11 +17,7 @@ if TYPE_CHECKING:
     from zcode_memory.memories.save import Saved
 
 
-class Writes(NamesAProject, Protocol):
-    expected_root: str | None
-
-
-def begin(call: Call, given: Writes, conversation: str | None = None) -> tuple[Change, Scope]:
+def begin(call: Call, given: WriteRequest[Result], conversation: str | None = None) -> tuple[Change, Scope]:
     """Start the user's change to the project that the params name."""
     call.expect_root(given.expected_root)
     return Change(call, conversation=conversation), named_scope(call, given)

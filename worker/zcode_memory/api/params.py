@@ -7,113 +7,96 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from zcode_memory.api.request import Request
+from zcode_memory.api.request import ProjectRequest, Request, WriteRequest
 from zcode_memory.enums import Choice, MemoryType, Platform, Role, Tool
 
 if TYPE_CHECKING:
     from zcode_memory.api import results  # noqa: F401
 
 
-class ContextParams(Request["results.ContextResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ContextParams(Request["results.ContextResult"], kw_only=True):
     workspace: str
 
 
-class DeleteMemoryParams(Request["results.DeleteMemoryResult"], rename="camel", omit_defaults=True, kw_only=True):
+class DeleteMemoryParams(WriteRequest["results.DeleteMemoryResult"], kw_only=True):
     name: str
-    key: str | None = None
-    workspace: str | None = None
     purge: bool = False
     expected_version: str | UnsetType | None = UNSET
-    expected_root: str | None = None
     revision: str | None = None
     dry_run: bool = False
 
 
-class DoctorParams(Request["results.DoctorResult"], rename="camel", omit_defaults=True, kw_only=True):
-    key: str | None = None
-    workspace: str | None = None
+class DoctorParams(WriteRequest["results.DoctorResult"], kw_only=True):
     fix: bool = False
     only: list[str] | None = None
-    expected_root: str | None = None
 
 
-class EditMemoryParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class EditMemoryParams(WriteRequest["results.Saved"], kw_only=True):
     name: str
-    key: str | None = None
-    workspace: str | None = None
     old_text: str | None = None
     new_text: str | None = None
     description: str | None = None
     type: MemoryType | None = None
     expected_version: str | None = None
-    expected_root: str | None = None
 
 
-class HistoryParams(Request["results.HistoryResult"], rename="camel", omit_defaults=True, kw_only=True):
-    key: str | None = None
-    workspace: str | None = None
+class HistoryParams(ProjectRequest["results.HistoryResult"], kw_only=True):
     name: str | None = None
 
 
-class ImportDiffParams(Request["results.ImportDiffResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportDiffParams(Request["results.ImportDiffResult"], kw_only=True):
     plan_id: str
     key: str
     name: str
 
 
-class ImportProgressParams(Request["results.ImportProgressResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportProgressParams(Request["results.ImportProgressResult"], kw_only=True):
     pass
 
 
-class ImportZcodeScanParams(Request["results.Plan"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportZcodeScanParams(Request["results.Plan"], kw_only=True):
     source_root: str | None = None
 
 
-class InstallModelParams(Request["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class InstallModelParams(Request["results.ModelStatus"], kw_only=True):
     pass
 
 
-class LearningStatusParams(Request["results.LearningStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class LearningStatusParams(Request["results.LearningStatus"], kw_only=True):
     pass
 
 
-class LinkProjectParams(Request["results.Link"], rename="camel", omit_defaults=True, kw_only=True):
+class LinkProjectParams(Request["results.Link"], kw_only=True):
     workspace: str
     key: str | None = None
     folder: str | None = None
 
 
-class ListChangesParams(Request["results.ListChangesResult"], rename="camel", omit_defaults=True, kw_only=True):
-    key: str | None = None
-    workspace: str | None = None
+class ListChangesParams(ProjectRequest["results.ListChangesResult"], kw_only=True):
     limit: int = 100
 
 
-class ListFilesParams(Request["results.ListFilesResult"], rename="camel", omit_defaults=True, kw_only=True):
-    key: str | None = None
-    workspace: str | None = None
+class ListFilesParams(ProjectRequest["results.ListFilesResult"], kw_only=True):
     details: bool = False
 
 
-class ListFoldersParams(Request["results.ListFoldersResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListFoldersParams(Request["results.ListFoldersResult"], kw_only=True):
     path: str
 
 
-class ListImportsParams(Request["results.ListImportsResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListImportsParams(Request["results.ListImportsResult"], kw_only=True):
     all: bool = False
 
 
-class ListLinksParams(Request["results.ListLinksResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListLinksParams(Request["results.ListLinksResult"], kw_only=True):
     workspaces: list[str] | None = None
 
 
-class ListProjectsParams(Request["results.ListProjectsResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ListProjectsParams(Request["results.ListProjectsResult"], kw_only=True):
     workspaces: list[str] | None = None
 
 
-class LogParams(Request["results.LogResult"], rename="camel", omit_defaults=True, kw_only=True):
-    key: str | None = None
-    workspace: str | None = None
+class LogParams(ProjectRequest["results.LogResult"], kw_only=True):
     name: str | None = None
     conversation: str | None = None
     change_ids: list[str] | None = None
@@ -154,7 +137,7 @@ class MemorySearchArguments(Struct, rename="camel", omit_defaults=True, kw_only=
     type: MemoryType | None = None
 
 
-class ModelStatusParams(Request["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class ModelStatusParams(Request["results.ModelStatus"], kw_only=True):
     pass
 
 
@@ -163,11 +146,11 @@ class Placement(Struct, rename="camel", omit_defaults=True, kw_only=True):
     workspace: str
 
 
-class PrepareTidyParams(Request["results.PrepareTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class PrepareTidyParams(Request["results.PrepareTidyResult"], kw_only=True):
     workspace: str
 
 
-class PrepareWriteParams(Request["results.PrepareWriteResult"], rename="camel", omit_defaults=True, kw_only=True):
+class PrepareWriteParams(Request["results.PrepareWriteResult"], kw_only=True):
     workspace: str
     path: str
     content: str | None = None
@@ -175,36 +158,29 @@ class PrepareWriteParams(Request["results.PrepareWriteResult"], rename="camel", 
     new_string: str | None = None
 
 
-class ProjectKeyParams(Request["results.ProjectKeyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ProjectKeyParams(Request["results.ProjectKeyResult"], kw_only=True):
     path: str
     identity: str | None = None
     platform: Platform | None = None
 
 
-class PromoteMemoryParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class PromoteMemoryParams(WriteRequest["results.Saved"], kw_only=True):
     name: str
-    key: str | None = None
-    workspace: str | None = None
     expected_version: str | None = None
     replaces: str | None = None
-    expected_root: str | None = None
     conversation: str | None = None
 
 
-class ReadFileParams(Request["results.ReadFileResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ReadFileParams(ProjectRequest["results.ReadFileResult"], kw_only=True):
     name: str
-    key: str | None = None
-    workspace: str | None = None
     render: bool = False
 
 
-class ReadRevisionParams(Request["results.ReadRevisionResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ReadRevisionParams(ProjectRequest["results.ReadRevisionResult"], kw_only=True):
     revision: str
-    key: str | None = None
-    workspace: str | None = None
 
 
-class RecallForPromptParams(Request["results.RecallForPromptResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RecallForPromptParams(Request["results.RecallForPromptResult"], kw_only=True):
     workspace: str
     prompt: str
     visible: list[str] | None = None
@@ -213,35 +189,27 @@ class RecallForPromptParams(Request["results.RecallForPromptResult"], rename="ca
     conversation: str | None = None
 
 
-class RecallParams(Request["results.RecallResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RecallParams(ProjectRequest["results.RecallResult"], kw_only=True):
     query: str
-    key: str | None = None
-    workspace: str | None = None
     limit: int = 10
     auto: bool = False
     previous: str | None = None
     wait: bool = False
 
 
-class RemoveModelParams(Request["results.ModelStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class RemoveModelParams(Request["results.ModelStatus"], kw_only=True):
     pass
 
 
-class RemoveSecretsParams(Request["results.RemoveSecretsResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RemoveSecretsParams(WriteRequest["results.RemoveSecretsResult"], kw_only=True):
     name: str
     expected_version: str | None
-    key: str | None = None
-    workspace: str | None = None
-    expected_root: str | None = None
 
 
-class RenameMemoryParams(Request["results.RenameMemoryResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RenameMemoryParams(WriteRequest["results.RenameMemoryResult"], kw_only=True):
     name: str
     new_name: str
-    key: str | None = None
-    workspace: str | None = None
     expected_version: str | None = None
-    expected_root: str | None = None
 
 
 class Resolution(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -250,15 +218,12 @@ class Resolution(Struct, rename="camel", omit_defaults=True, kw_only=True):
     choice: Choice
 
 
-class RestoreParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class RestoreParams(WriteRequest["results.Saved"], kw_only=True):
     revision: str
-    key: str | None = None
-    workspace: str | None = None
     expected_version: str | UnsetType | None = UNSET
-    expected_root: str | None = None
 
 
-class ReviewWriteParams(Request["results.ReviewWriteResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ReviewWriteParams(Request["results.ReviewWriteResult"], kw_only=True):
     workspace: str
     path: str
     conversation: str | None = None
@@ -272,12 +237,12 @@ class Rewrite(Struct, rename="camel", omit_defaults=True, kw_only=True):
     content: str | None
 
 
-class RunCommandParams(Request["results.RunCommandResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RunCommandParams(Request["results.RunCommandResult"], kw_only=True):
     workspace: str
     input: str
 
 
-class RunToolParams(Request["results.RunToolResult"], rename="camel", omit_defaults=True, kw_only=True):
+class RunToolParams(Request["results.RunToolResult"], kw_only=True):
     workspace: str
     tool: Tool
     arguments: Any
@@ -285,46 +250,38 @@ class RunToolParams(Request["results.RunToolResult"], rename="camel", omit_defau
     conversation: str | None = None
 
 
-class SaveMemoryParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class SaveMemoryParams(WriteRequest["results.Saved"], kw_only=True):
     name: str
     description: str
     body: str
-    key: str | None = None
-    workspace: str | None = None
     type: MemoryType | None = None
     expected_version: str | None = None
-    expected_root: str | None = None
     keywords: list[str] | None = None
 
 
-class SearchAllParams(Request["results.SearchAllResult"], rename="camel", omit_defaults=True, kw_only=True):
+class SearchAllParams(Request["results.SearchAllResult"], kw_only=True):
     query: str
     limit: int = 100
     details: bool = False
 
 
-class SearchFilesParams(Request["results.SearchFilesResult"], rename="camel", omit_defaults=True, kw_only=True):
+class SearchFilesParams(ProjectRequest["results.SearchFilesResult"], kw_only=True):
     query: str
-    key: str | None = None
-    workspace: str | None = None
     details: bool = False
 
 
-class SetLearningParams(Request["results.LearningStatus"], rename="camel", omit_defaults=True, kw_only=True):
+class SetLearningParams(Request["results.LearningStatus"], kw_only=True):
     enabled: bool
 
 
-class SetRootParams(Request["results.Status"], rename="camel", omit_defaults=True, kw_only=True):
+class SetRootParams(Request["results.Status"], kw_only=True):
     memory_root: str
 
 
-class SettleEntryParams(Request["results.SettleEntryResult"], rename="camel", omit_defaults=True, kw_only=True):
+class SettleEntryParams(WriteRequest["results.SettleEntryResult"], kw_only=True):
     name: str
     entry: str
     keep: bool
-    key: str | None = None
-    workspace: str | None = None
-    expected_root: str | None = None
 
 
 class Spoken(Struct, rename="camel", omit_defaults=True, kw_only=True):
@@ -333,29 +290,27 @@ class Spoken(Struct, rename="camel", omit_defaults=True, kw_only=True):
     text: str
 
 
-class StatsParams(Request["results.StatsResult"], rename="camel", omit_defaults=True, kw_only=True):
-    key: str | None = None
-    workspace: str | None = None
-
-
-class StatusParams(Request["results.Status"], rename="camel", omit_defaults=True, kw_only=True):
+class StatsParams(ProjectRequest["results.StatsResult"], kw_only=True):
     pass
 
 
-class TidyParams(Request["results.TidyResult"], rename="camel", omit_defaults=True, kw_only=True):
-    key: str | None = None
-    workspace: str | None = None
+class StatusParams(Request["results.Status"], kw_only=True):
+    pass
 
 
-class UndoChangesParams(Request["results.UndoChangesResult"], rename="camel", omit_defaults=True, kw_only=True):
+class TidyParams(ProjectRequest["results.TidyResult"], kw_only=True):
+    pass
+
+
+class UndoChangesParams(Request["results.UndoChangesResult"], kw_only=True):
     change_ids: Annotated[list[str], Meta(min_length=1)]
 
 
-class UndoImportParams(Request["results.UndoImportResult"], rename="camel", omit_defaults=True, kw_only=True):
+class UndoImportParams(Request["results.UndoImportResult"], kw_only=True):
     import_id: str
 
 
-class UnlinkProjectParams(Request["results.UnlinkProjectResult"], rename="camel", omit_defaults=True, kw_only=True):
+class UnlinkProjectParams(Request["results.UnlinkProjectResult"], kw_only=True):
     workspace: str
 
 
@@ -364,29 +319,24 @@ class Usage(Struct, rename="camel", omit_defaults=True, kw_only=True):
     output_tokens: int
 
 
-class WarmUpParams(Request["results.WarmUpResult"], rename="camel", omit_defaults=True, kw_only=True):
+class WarmUpParams(Request["results.WarmUpResult"], kw_only=True):
     workspace: str | None = None
 
 
-class WriteFileParams(Request["results.Saved"], rename="camel", omit_defaults=True, kw_only=True):
+class WriteFileParams(WriteRequest["results.Saved"], kw_only=True):
     name: str
     content: str
     expected_version: str | None
-    key: str | None = None
-    workspace: str | None = None
-    expected_root: str | None = None
 
 
-class AdoptZcodeStoreParams(
-    Request["results.Plan | results.ShareReport"], rename="camel", omit_defaults=True, kw_only=True
-):
+class AdoptZcodeStoreParams(Request["results.Plan | results.ShareReport"], kw_only=True):
     store_root: str | None = None
     dry_run: bool = False
     plan_id: str | None = None
     resolutions: list[Resolution] | None = None
 
 
-class ApplyLearningParams(Request["results.ApplyLearningResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ApplyLearningParams(Request["results.ApplyLearningResult"], kw_only=True):
     workspace: str
     conversation: str
     ticket: str
@@ -394,16 +344,14 @@ class ApplyLearningParams(Request["results.ApplyLearningResult"], rename="camel"
     usage: Usage | None = None
 
 
-class ApplyTidyParams(Request["results.ApplyTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ApplyTidyParams(Request["results.ApplyTidyResult"], kw_only=True):
     rewrites: Annotated[list[Rewrite], Meta(min_length=1)]
     origin: str | None = None
     conversation: str | None = None
     expected_root: str | None = None
 
 
-class AttachProjectParams(
-    Request["results.Plan | results.AttachReport"], rename="camel", omit_defaults=True, kw_only=True
-):
+class AttachProjectParams(Request["results.Plan | results.AttachReport"], kw_only=True):
     key: str
     workspace: str
     dry_run: bool = False
@@ -411,9 +359,7 @@ class AttachProjectParams(
     resolutions: list[Resolution] | None = None
 
 
-class ImportClaudeParams(
-    Request["results.Plan | results.ClaudeReport"], rename="camel", omit_defaults=True, kw_only=True
-):
+class ImportClaudeParams(Request["results.Plan | results.ClaudeReport"], kw_only=True):
     config_dir: str | None = None
     workspaces: list[str] | None = None
     placements: list[Placement] | None = None
@@ -422,22 +368,20 @@ class ImportClaudeParams(
     resolutions: list[Resolution] | None = None
 
 
-class ImportProjectParams(Request["results.Plan | results.Report"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportProjectParams(ProjectRequest["results.Plan | results.Report"], kw_only=True):
     source_dir: str
-    key: str | None = None
-    workspace: str | None = None
     dry_run: bool = False
     plan_id: str | None = None
     resolutions: list[Resolution] | None = None
 
 
-class ImportZcodeExecuteParams(Request["results.Report"], rename="camel", omit_defaults=True, kw_only=True):
+class ImportZcodeExecuteParams(Request["results.Report"], kw_only=True):
     source_root: str | None = None
     plan_id: str | None = None
     resolutions: list[Resolution] | None = None
 
 
-class PrepareLearningParams(Request["results.PrepareLearningResult"], rename="camel", omit_defaults=True, kw_only=True):
+class PrepareLearningParams(Request["results.PrepareLearningResult"], kw_only=True):
     workspace: str
     conversation: str
     messages: list[Spoken]
@@ -447,7 +391,7 @@ class PrepareLearningParams(Request["results.PrepareLearningResult"], rename="ca
     running: bool = False
 
 
-class ProposeTidyParams(Request["results.ProposeTidyResult"], rename="camel", omit_defaults=True, kw_only=True):
+class ProposeTidyParams(Request["results.ProposeTidyResult"], kw_only=True):
     workspace: str
     ticket: str
     reply: str

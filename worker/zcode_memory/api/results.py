@@ -19,42 +19,14 @@ from zcode_memory.enums import (
     PlanAction,
     ReferenceKind,
     Refusal,
-    Role,
     RootSource,
     Via,
 )
 
 
-class ApplyLearningResultRefusedItem(TypedDict):
-    name: str
-    reason: Refusal
-
-
-class Conflict(TypedDict):
+class MemoryRef(TypedDict):
     key: str
     name: str
-    reason: ConflictReason
-
-
-class ContextResult(TypedDict):
-    key: str
-    memoryDir: str
-    text: str
-    shown: list[str]
-
-
-class DoctorResultRevision(TypedDict):
-    key: str
-    name: str
-    revision: str | None
-
-
-class Erased(TypedDict):
-    name: str
-    exists: bool
-    revisions: int
-    earlierNames: list[str]
-    elsewhere: list[str]
 
 
 class File(TypedDict):
@@ -66,9 +38,53 @@ class File(TypedDict):
     description: NotRequired[str | None]
 
 
-class Finding(TypedDict):
-    key: str
+class Report(TypedDict):
+    importId: str | None
+    sourceRoot: str
+    targetRoot: str
+    copiedProjects: list[str]
+    copiedFiles: int
+    mergedIndexes: list[MergedIndex]
+    skippedFiles: int
+    conflicts: list[Conflict]
+    resolved: list[Resolved]
+    warnings: list[Reference]
+    leftOut: list[LeftOut]
+    backupsDir: str | None
+    errors: list[str]
+    replaced: list[MemoryRef]
+    removed: list[MemoryRef]
+
+
+class ApplyLearningResultRefusedItem(TypedDict):
     name: str
+    reason: Refusal
+
+
+class Conflict(MemoryRef):
+    reason: ConflictReason
+
+
+class ContextResult(TypedDict):
+    key: str
+    memoryDir: str
+    text: str
+    shown: list[str]
+
+
+class DoctorResultRevision(MemoryRef):
+    revision: str | None
+
+
+class Erased(TypedDict):
+    name: str
+    exists: bool
+    revisions: int
+    earlierNames: list[str]
+    elsewhere: list[str]
+
+
+class Finding(MemoryRef):
     kind: FindingKind
     message: str
     fixable: bool
@@ -81,13 +97,7 @@ class Finding(TypedDict):
     version: NotRequired[str]
 
 
-class Hit(TypedDict):
-    name: str
-    sizeBytes: int
-    lastModifiedMs: int
-    key: NotRequired[str]
-    type: NotRequired[MemoryType | None]
-    description: NotRequired[str | None]
+class Hit(File):
     nameMatch: bool
     matchCount: int
     firstSnippet: str
@@ -114,9 +124,7 @@ class IndexUsage(TypedDict):
     truncated: bool
 
 
-class KeyedHit(TypedDict):
-    key: str
-    name: str
+class KeyedHit(MemoryRef):
     sizeBytes: int
     lastModifiedMs: int
     type: NotRequired[MemoryType | None]
@@ -131,9 +139,7 @@ class LearningStatus(TypedDict):
     pinned: bool
 
 
-class LeftOut(TypedDict):
-    key: str
-    name: str
+class LeftOut(MemoryRef):
     reason: LeftOutReason
 
 
@@ -179,11 +185,6 @@ class ListImportsResult(TypedDict):
     imports: list[ListImportsResultImport]
 
 
-class MemoryRef(TypedDict):
-    key: str
-    name: str
-
-
 class MergedIndex(TypedDict):
     key: str
     addedLines: int
@@ -206,9 +207,7 @@ class ModelStatus(TypedDict):
     error: NotRequired[ModelStatusError]
 
 
-class Offer(TypedDict):
-    key: str
-    name: str
+class Offer(MemoryRef):
     version: str
     description: str
 
@@ -216,11 +215,6 @@ class Offer(TypedDict):
 class OutdatedEntry(TypedDict):
     entry: str
     description: str
-
-
-class Placement(TypedDict):
-    name: str
-    workspace: str
 
 
 class PlanTotals(TypedDict):
@@ -290,17 +284,13 @@ class ReadRevisionResult(TypedDict):
     version: str | None
 
 
-class RecallResultMemory(TypedDict):
-    key: str
-    name: str
+class RecallResultMemory(MemoryRef):
     description: str
     score: float
     excerpt: str
 
 
-class RecallResultHint(TypedDict):
-    key: str
-    name: str
+class RecallResultHint(MemoryRef):
     description: str
 
 
@@ -310,46 +300,30 @@ class RecallResult(TypedDict):
     semantic: bool
 
 
-class RecalledMemory(TypedDict):
-    key: str
-    name: str
+class RecalledMemory(MemoryRef):
     description: str
     hint: bool
 
 
-class Reference(TypedDict):
-    key: str
-    name: str
+class Reference(MemoryRef):
     line: int
     snippet: str
     kind: ReferenceKind
     suggestion: str
 
 
-class RemoveSecretsResult(TypedDict):
-    key: str
-    name: str
+class RemoveSecretsResult(MemoryRef):
     removed: int
     elsewhere: NotRequired[list[str]]
 
 
-class RenameMemoryResult(TypedDict):
-    key: str
-    name: str
+class RenameMemoryResult(MemoryRef):
     version: str
     relinked: list[MemoryRef]
     changeId: str
 
 
-class Resolution(TypedDict):
-    key: str
-    name: str
-    choice: Choice
-
-
-class Resolved(TypedDict):
-    key: str
-    name: str
+class Resolved(MemoryRef):
     choice: Choice
     savedAs: str
 
@@ -364,9 +338,7 @@ class Revision(TypedDict):
     earlierName: NotRequired[str]
 
 
-class Rewrite(TypedDict):
-    key: str
-    name: str
+class Rewrite(MemoryRef):
     expectedVersion: str
     content: str | None
 
@@ -375,15 +347,11 @@ class RunCommandResult(TypedDict):
     text: str
 
 
-class SavedSimilarItem(TypedDict):
-    key: str
-    name: str
+class SavedSimilarItem(MemoryRef):
     description: str
 
 
-class Saved(TypedDict):
-    key: str
-    name: str
+class Saved(MemoryRef):
     version: str
     outdatedEntry: NotRequired[OutdatedEntry]
     similar: NotRequired[list[SavedSimilarItem]]
@@ -403,29 +371,13 @@ class SearchFilesResult(TypedDict):
     unsearched: NotRequired[list[MemoryRef]]
 
 
-class SettleEntryResult(TypedDict):
-    key: str
-    name: str
+class SettleEntryResult(MemoryRef):
+    pass
 
 
-class ShareReport(TypedDict):
+class ShareReport(Report):
     sameStore: bool
     memoryRoot: str
-    importId: str | None
-    sourceRoot: str
-    targetRoot: str
-    copiedProjects: list[str]
-    copiedFiles: int
-    mergedIndexes: list[MergedIndex]
-    skippedFiles: int
-    conflicts: list[Conflict]
-    resolved: list[Resolved]
-    warnings: list[Reference]
-    leftOut: list[LeftOut]
-    backupsDir: str | None
-    errors: list[str]
-    replaced: list[MemoryRef]
-    removed: list[MemoryRef]
 
 
 class SideCall(TypedDict):
@@ -435,15 +387,7 @@ class SideCall(TypedDict):
     ticket: str
 
 
-class Spoken(TypedDict):
-    seq: int
-    role: Role
-    text: str
-
-
-class StatsResultMemory(TypedDict):
-    key: str
-    name: str
+class StatsResultMemory(MemoryRef):
     sizeBytes: int
     recalls: int
     lastRecalledMs: int | None
@@ -471,16 +415,12 @@ class TidyResultTwin(TypedDict):
     sameName: bool
 
 
-class TidyResultDeadLink(TypedDict):
-    key: str
-    name: str
+class TidyResultDeadLink(MemoryRef):
     line: int
     target: str
 
 
-class TidyResultUnusedItem(TypedDict):
-    key: str
-    name: str
+class TidyResultUnusedItem(MemoryRef):
     ageDays: int
 
 
@@ -527,23 +467,8 @@ class WarmUpResult(TypedDict):
     pass
 
 
-class AttachReport(TypedDict):
+class AttachReport(Report):
     key: str
-    importId: str | None
-    sourceRoot: str
-    targetRoot: str
-    copiedProjects: list[str]
-    copiedFiles: int
-    mergedIndexes: list[MergedIndex]
-    skippedFiles: int
-    conflicts: list[Conflict]
-    resolved: list[Resolved]
-    warnings: list[Reference]
-    leftOut: list[LeftOut]
-    backupsDir: str | None
-    errors: list[str]
-    replaced: list[MemoryRef]
-    removed: list[MemoryRef]
 
 
 ChangedMemory = TypedDict(
@@ -557,22 +482,7 @@ ChangedMemory = TypedDict(
 )
 
 
-class ClaudeReport(TypedDict):
-    importId: str | None
-    sourceRoot: str
-    targetRoot: str
-    copiedProjects: list[str]
-    copiedFiles: int
-    mergedIndexes: list[MergedIndex]
-    skippedFiles: int
-    conflicts: list[Conflict]
-    resolved: list[Resolved]
-    warnings: list[Reference]
-    leftOut: list[LeftOut]
-    backupsDir: str | None
-    errors: list[str]
-    replaced: list[MemoryRef]
-    removed: list[MemoryRef]
+class ClaudeReport(Report):
     unplaced: list[Unplaced]
 
 
@@ -685,24 +595,6 @@ class RecallForPromptResult(TypedDict):
     memories: NotRequired[list[RecalledMemory]]
 
 
-class Report(TypedDict):
-    importId: str | None
-    sourceRoot: str
-    targetRoot: str
-    copiedProjects: list[str]
-    copiedFiles: int
-    mergedIndexes: list[MergedIndex]
-    skippedFiles: int
-    conflicts: list[Conflict]
-    resolved: list[Resolved]
-    warnings: list[Reference]
-    leftOut: list[LeftOut]
-    backupsDir: str | None
-    errors: list[str]
-    replaced: list[MemoryRef]
-    removed: list[MemoryRef]
-
-
 class StatsResult(TypedDict):
     contextCharacters: int
     toolCharacters: int
@@ -786,9 +678,7 @@ class ReadFileResultRendered(TypedDict):
     truncated: bool
 
 
-class ReadFileResult(TypedDict):
-    key: str
-    name: str
+class ReadFileResult(MemoryRef):
     content: str
     lastModifiedMs: int
     version: str

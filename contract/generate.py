@@ -51,12 +51,14 @@ def modules() -> dict[Path, str]:
                 keyword_only=True,
             )
         ),
-        PACKAGE / "api" / "results.py": _with_result_bases(_module(
-            "What each method answers.",
-            _linked(results),
-            DataModelType.TypingTypedDict,
-            enum_field_as_literal=LiteralType.All,
-        )),
+        PACKAGE / "api" / "results.py": _with_result_bases(
+            _module(
+                "What each method answers.",
+                _linked(results),
+                DataModelType.TypingTypedDict,
+                enum_field_as_literal=LiteralType.All,
+            )
+        ),
     }
 
 

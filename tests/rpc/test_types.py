@@ -57,7 +57,7 @@ def test_no_call_that_takes_the_import_lock_may_run_in_a_pause():
 
 
 def test_a_bug_is_answered_and_its_traceback_is_logged(start):
-    broken = command_after("from zcode_memory.projects import roots; roots.whereabouts = lambda _: 1 / 0")
+    broken = command_after("from zcode_memory.projects import zcode; zcode.default_zcode_root = lambda: 1 / 0")
     worker = start(command=broken, stderr=subprocess.PIPE)
     assert worker.error("status")["code"] == "internal"
     log = worker.process.communicate()[1].decode()

@@ -1,7 +1,7 @@
 import pytest
 
 from zcode_memory.enums import Choice, ConflictReason, PlanAction
-from zcode_memory.importer.gather import Gathered
+from zcode_memory.importer.gather import SourceFiles
 from zcode_memory.importer.plan import Item, Plan, ProjectPlan
 from zcode_memory.importer.source_files import Source
 from zcode_memory.importer.steps import Copy, KeepOurs, resolve
@@ -9,7 +9,7 @@ from zcode_memory.store.layout import MemoryRef
 
 
 def outcome(item, choice):
-    plan = Plan(Source("", True, []), "", projects=[ProjectPlan("k", Gathered(""), "", True, items=[item])])
+    plan = Plan(Source("", True, []), "", projects=[ProjectPlan("k", SourceFiles(""), "", True, items=[item])])
     [step] = resolve(plan, {MemoryRef("k", item.name): choice})[0].files
     if isinstance(step, Copy):
         return step.saved_as

@@ -1,16 +1,17 @@
-"""Commands that say what memory has done."""
+"""Commands that show what memory has done, and bring earlier texts back."""
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from zcode_memory.api import params
-from zcode_memory.cli.output import print_table, say, size, when
-from zcode_memory.cli.session import Session, project_options
+from zcode_memory.cli.output import print_table, print_text, say, size, when
+from zcode_memory.cli.session import Session, confirm, project_options, yes_option
 from zcode_memory.cli.undo import moved_name
-from zcode_memory.enums import Via
+from zcode_memory.enums import Action, Via
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -65,6 +66,59 @@ def stats() -> None:
 
     session = Session()
     session.show(session.call(params.StatsParams(**session.project)), report)
+
+
+@commands.command()
+@click.argument("name", required=False)
+@project_options
+def history(name: str | None) -> None:
+    """List the earlier texts of a project, or of the memory NAME."""
+
+    def table(value: results.HistoryResult) -> None:
+        rows = [
+            (r["revision"], when(r["atMs"]), r["action"], r["name"], size(r["sizeBytes"]), r["by"])
+            for r in value["revisions"]
+        ]
+        print_table(("Revision", "When", "Replaced by", "Name", "Size", "Who"), rows, "No history.")
+
+    session = Session()
+    session.show(session.call(params.HistoryParams(**session.project, name=name or None)), table)
+
+
+@commands.command()
+@click.argument("revision")
+@project_options
+def diff(revision: str) -> None:
+    """Show what changed between REVISION and now."""
+
+    def text(value: results.ReadRevisionResult) -> None:
+        if value["diff"] is None:
+            say("Too long to compare; this is the earlier text.", err=True)
+            print_text(value["content"])
+        elif value["diff"]:
+            print_text(value["diff"] + "\n")
+        else:
+            say("The same text as now.", err=True)
+
+    session = Session()
+    session.show(session.call(params.ReadRevisionParams(**session.project, revision=revision)), text)
+
+
+@commands.command()
+@click.argument("revision")
+@yes_option
+@project_options
+def restore(revision: str, yes: bool) -> None:
+    """Put an earlier text back. What it replaces goes into history."""
+    session = Session()
+    given = params.RestoreParams(**session.project, revision=revision)
+    if sys.stdin.isatty() and not yes:
+        revisions = session.call(params.HistoryParams(**session.project))["revisions"]
+        if any(row["revision"] == revision and row["action"] == Action.DELETE for row in revisions):
+            now = session.call(params.ReadRevisionParams(**session.project, revision=revision))
+            given.expected_version = now["version"]
+            confirm(f"There is a new {now['name']} since that one was deleted. Replace it?", not now["exists"])
+    session.show(session.call(given), lambda value: say(f"Restored {value['name']}."))
 
 
 def _tokens(usage: results.Usage) -> str:

@@ -10,9 +10,9 @@ import click
 
 from zcode_memory.cli.output import print_text, say
 from zcode_memory.cli.session import (
-    CommandError,
     Session,
     absolute,
+    command_errors,
     context_option,
     home_option,
     root_option,
@@ -47,8 +47,7 @@ def conversation_options(command: F) -> F:
     return command
 
 
-def watch_option(command: F) -> F:
-    return shared_flag("--no-watch", "Check every file on every call instead of using inotify.")(command)
+watch_option = shared_flag("--no-watch", "Check every file on every call instead of using inotify.")
 
 
 @commands.command()
@@ -57,10 +56,8 @@ def watch_option(command: F) -> F:
 @watch_option
 def mcp(workspace: str | None) -> None:
     """Serve the memory tools to another agent, over MCP on stdio."""
-    try:
+    with command_errors():
         options = _configured(watch=True)
-    except CodedError as error:
-        raise CommandError(error) from None
     # A client may pass on a placeholder such as ${workspaceFolder}, and its notes would be seen nowhere else.
     if not os.path.isdir(folder := absolute(workspace or ".")):
         raise click.BadParameter(f"There is no folder {folder}.", param_hint="--workspace")
@@ -106,22 +103,14 @@ def hook(workspace: str | None) -> None:
 
 
 def _configured(watch: bool) -> "Options":
-    from zcode_memory.cli.configured import with_config
+    from zcode_memory.cli.configured import setting, with_config
     from zcode_memory.host.config import Config, followed_profile
 
     options = with_config(Session().options(watch))
     config = Config(options.home, followed_profile(options.home))
-
-    def is_on(name: str) -> bool:
-        try:
-            return config.get(name, True)
-        except CodedError as error:
-            say(f"Taking {name} as false. {error.message}", err=True)
-            return False
-
     return replace(
         options,
-        enabled=is_on("enabled"),
-        auto_recall=options.auto_recall and is_on("autoRecall"),
-        agent_writes=options.agent_writes and is_on("memoryWriteAllow"),
+        enabled=setting(config, "enabled", True, fallback=False),
+        auto_recall=options.auto_recall and setting(config, "autoRecall", True, fallback=False),
+        agent_writes=options.agent_writes and setting(config, "memoryWriteAllow", True, fallback=False),
     )

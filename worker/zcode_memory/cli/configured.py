@@ -22,18 +22,19 @@ def with_config(given: Options) -> Options:
     return replace(
         given,
         root=given.root or config.get("memoryRoot", ""),
-        share_worktrees=given.share_worktrees and _setting(config, "shareWorktrees", True),
-        share_subfolders=given.share_subfolders and _setting(config, "shareSubfolders", True),
+        share_worktrees=given.share_worktrees and setting(config, "shareWorktrees", True),
+        share_subfolders=given.share_subfolders and setting(config, "shareSubfolders", True),
         context_characters=context.meta.get("context_characters")
-        or _setting(config, "contextCharacters", given.context_characters),
-        mask_secrets=given.mask_secrets and _setting(config, "maskSecrets", True),
+        or setting(config, "contextCharacters", given.context_characters),
+        mask_secrets=given.mask_secrets and setting(config, "maskSecrets", True),
     )
 
 
-def _setting(config: Config, name: str, default: T) -> T:
-    """An unknown root stops a command, but these have a safe default."""
+def setting(config: Config, name: str, default: T, fallback: T | None = None) -> T:
+    """Return a setting. If it cannot be evaluated, warn and return `fallback`, or without one the default."""
     try:
         return config.get(name, default)
     except CodedError as error:
-        say(f"Taking {name} as {str(default).lower()}. {error.message}", err=True)
-        return default
+        value = default if fallback is None else fallback
+        say(f"Taking {name} as {str(value).lower()}. {error.message}", err=True)
+        return value

@@ -6,7 +6,7 @@ from importlib import import_module
 import click
 
 # Those that scripts and hooks run come first.
-_MODULES = "agents browsing editing activity linking tidying doctoring undo importing model setup"
+_MODULES = "agents browse edit activity links doctor undo imports model setup"
 
 HEADINGS = {
     "Everyday": "list show search recall save edit write rename delete promote projects",
@@ -19,13 +19,13 @@ HEADINGS = {
 
 class HeadedGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return next((loaded[cmd_name] for loaded in self._loading() if cmd_name in loaded), None)
+        return next((loaded[cmd_name] for loaded in self._load_modules() if cmd_name in loaded), None)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        *_, loaded = self._loading()
+        *_, loaded = self._load_modules()
         return sorted(loaded)
 
-    def _loading(self) -> Iterator[MutableMapping[str, click.Command]]:
+    def _load_modules(self) -> Iterator[MutableMapping[str, click.Command]]:
         """The commands so far, after each module."""
         yield self.commands
         for module in _MODULES.split():

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from zcode_memory.cli.output import say, size
-from zcode_memory.cli.reporting import reported
-from zcode_memory.cli.session import CommandError, Session, absolute, home_option, shared_flag
+from zcode_memory.cli.session import CommandError, Session, absolute, command_errors, home_option, json_option
 from zcode_memory.enums import ModelState
 
 if TYPE_CHECKING:
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from zcode_memory.store.settings import Settings
 
 commands = click.Group()
-
-json_option = shared_flag("--json", "Print JSON, for scripts.")
 
 
 @commands.group()
@@ -75,7 +72,7 @@ def offer_model(even_if_declined: bool = False) -> None:
     say("A local model lets recall match by meaning, and across languages. Without it, words must match.", err=True)
     wanted = click.confirm(f"Download it from Hugging Face now ({size(DOWNLOAD_BYTES)})?", default=False, err=True)
     try:
-        with reported():
+        with command_errors():
             if wanted:
                 _install(None)
                 say("The model is installed.", err=True)
@@ -114,7 +111,7 @@ def _install(source: Path | None) -> None:
         stage = "Downloading" if done < DOWNLOAD_BYTES else "Converting"
         progress.update(bar, completed=done, description=stage, visible=True)
 
-    with reported(), progress:
+    with command_errors(), progress:
         Installation(_settings()).install(source, show, lambda: say_once("Waiting for another install to finish."))
 
 

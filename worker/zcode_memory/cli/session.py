@@ -13,7 +13,7 @@ import msgspec
 
 from zcode_memory.cli.output import print_json, printable
 from zcode_memory.enums import ErrorCode
-from zcode_memory.errors import CodedError
+from zcode_memory.errors import CodedError, io_failure
 from zcode_memory.job import Job
 
 if TYPE_CHECKING:
@@ -62,28 +62,24 @@ def shared_flag(name: str, text: str) -> Callable[[F], F]:
     return _shared(name, is_flag=True, help=text)
 
 
-def home_option(command: F) -> F:
-    return _shared("--home", metavar="DIR", help="dsh's home. Default: $DSH_HOME or ~/.dsh.")(command)
-
-
-def root_option(command: F) -> F:
-    return _shared("--root", metavar="DIR", help="Use this memory root instead of the saved one.")(command)
-
-
-def context_option(command: F) -> F:
-    text = "Room for the indexes in a conversation's context. Default: 25000."
-    return _shared("--context-characters", metavar="N", type=click.IntRange(*CONTEXT_RANGE), help=text)(command)
+home_option = _shared("--home", metavar="DIR", help="dsh's home. Default: $DSH_HOME or ~/.dsh.")
+root_option = _shared("--root", metavar="DIR", help="Use this memory root instead of the saved one.")
+json_option = shared_flag("--json", "Print JSON, for scripts.")
+context_option = _shared(
+    "--context-characters",
+    metavar="N",
+    type=click.IntRange(*CONTEXT_RANGE),
+    help="Room for the indexes in a conversation's context. Default: 25000.",
+)
 
 
 def store_options(command: F) -> F:
-    return home_option(root_option(shared_flag("--json", "Print JSON, for scripts.")(command)))
+    return home_option(root_option(json_option(command)))
 
 
 def project_options(command: F) -> F:
-    workspace: Callable[[F], F] = _shared(
-        "-w", "--workspace", metavar="DIR", help="The project's folder. Default: here."
-    )
-    key: Callable[[F], F] = _shared("-k", "--key", metavar="KEY", help="The project's key, instead of its folder.")
+    workspace = _shared("-w", "--workspace", metavar="DIR", help="The project's folder. Default: here.")
+    key = _shared("-k", "--key", metavar="KEY", help="The project's key, instead of its folder.")
     everywhere = shared_flag("--global", "Use global memory.")
     worktree = shared_flag("--no-share-worktrees", "Use a git worktree's own memory.")
     subfolder = shared_flag("--no-share-subfolders", "Use a subfolder's own memory.")
@@ -103,6 +99,17 @@ class CommandError(click.ClickException):
         if self._hint and None not in error.details.values():
             text += "\n" + self._hint.format(**error.details)
         click.echo(json.dumps(error.envelope()) if self._as_json else text, err=True)
+
+
+@contextlib.contextmanager
+def command_errors() -> Iterator[None]:
+    """Turn a failure into the error that click prints."""
+    try:
+        yield
+    except CodedError as error:
+        raise CommandError(error) from None
+    except OSError as error:
+        raise CommandError(io_failure(error)) from None
 
 
 class ProjectParams(TypedDict):
@@ -140,14 +147,11 @@ class Session:
 
     def conversation_key(self, folder: str) -> str:
         """Where a conversation in that folder saves."""
-
         from zcode_memory.projects.locate import locate
         from zcode_memory.runtime import Call
 
-        try:
+        with command_errors():
             return locate(Call(self._runtime, Job()), folder).saves_to.key
-        except CodedError as error:
-            raise CommandError(error) from None
 
     @property
     def project(self) -> ProjectParams:
@@ -171,10 +175,8 @@ class Session:
         job.start(on_progress=self._on_progress)
         if method in _NEED_A_ROOT and not (isinstance(params, dict) and params.get("dryRun")):
             create_root(self._runtime.settings)
-        try:
+        with command_errors():
             return run(self._runtime, method, params, job)
-        except CodedError as error:
-            raise CommandError(error) from None
 
     @contextlib.contextmanager
     def progress_bar(self) -> Iterator[None]:
@@ -198,10 +200,8 @@ class Session:
         from zcode_memory.cli.configured import with_config
         from zcode_memory.runtime import Runtime
 
-        try:
+        with command_errors():
             return Runtime(with_config(self.options()))
-        except CodedError as error:
-            raise CommandError(error) from None
 
     @cached_property
     def _workspace(self) -> str:

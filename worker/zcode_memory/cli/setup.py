@@ -6,8 +6,7 @@ import click
 
 from zcode_memory.cli.model import offer_model
 from zcode_memory.cli.output import say
-from zcode_memory.cli.reporting import reported
-from zcode_memory.cli.session import Session, home_option
+from zcode_memory.cli.session import Session, command_errors, home_option
 
 commands = click.Group()
 
@@ -27,7 +26,7 @@ def install(profile: str, dsh: str | None) -> None:
     """Add the plugin to a dsh profile. Run it again after an upgrade."""
     from zcode_memory.host.profile import Profile
 
-    with reported():
+    with command_errors():
         target = Profile(Session().options().home, profile)
         target.install(dsh)
     say(f"Installed in {target.folder}. Restart dsh to load it.")
@@ -44,7 +43,7 @@ def uninstall(profile: str, dsh: str | None) -> None:
     """Remove the plugin from a dsh profile. Memories and their history stay. This does not run dsh."""
     from zcode_memory.host.profile import Profile
 
-    with reported():
+    with command_errors():
         target = Profile(Session().options().home, profile)
         removed = target.uninstall()
     say(
@@ -62,5 +61,5 @@ def web(dsh_args: tuple[str, ...], dsh: str | None) -> None:
     """Install if needed, and start dsh's web UI. Other arguments, such as --port, go to dsh."""
     from zcode_memory.host.web import start_web
 
-    with reported():
+    with command_errors():
         start_web(Session().options().home, dsh, dsh_args, before_start=offer_model)

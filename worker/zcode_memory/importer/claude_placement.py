@@ -23,49 +23,43 @@ class ClaudeRequest(NamedTuple):
     """Folders, by the names of their projects."""
 
 
-class Placing:
-    def __init__(self, call: Call) -> None:
-        self.call, self.catalog, self.job = call, call.catalog, call.job
+def claude_source(call: Call, request: ClaudeRequest) -> Source:
+    config = _config(request.config_dir)
+    known = [typed_path(typed, ErrorCode.WORKSPACE_RELATIVE) for typed in request.workspaces]
+    known += [each.path for each in call.workspaces.known().values() if each.path]
+    placed = {name: os.path.realpath(existing_folder(typed)) for name, typed in request.placements.items()}
+    found = claude_projects(config, known, call.job)
+    if unknown := sorted(placed.keys() - {project.name for project in found}):
+        message = f"Claude Code has no project {unknown[0][:300]!r} with memories in {config}."
+        raise CodedError(ErrorCode.IMPORT_NOTHING_TO_IMPORT, message)
+    by_key: dict[str, SourceProject] = {}
+    unplaced = []
+    for project in call.job.paced(found):
+        workspace = placed.get(project.name) or _only_match(call, project)
+        if workspace is None:
+            # A folder that is linked already needs no place.
+            if call.catalog.locate(os.path.join(project.folder, INDEX)) is None:
+                candidates = list(filter(os.path.isdir, project.matches))
+                unplaced.append(Unplaced(project.name, project.folder, project.file_count, candidates))
+            continue
+        key = scope_of(call, workspace).saves_to.key
+        if same_folder(project.folder, call.catalog.folder_of(key)):
+            continue
+        first = by_key.get(key)
+        by_key[key] = (
+            first._replace(more_folders=(*first.more_folders, project.folder))
+            if first
+            else SourceProject(key, project.folder, workspace)
+        )
+    return Source(config, bool(found) or os.path.isdir(config), list(by_key.values()), unplaced, bool(found))
 
-    def source(self, request: ClaudeRequest) -> Source:
-        config = _config(request.config_dir)
-        known = [typed_path(typed, ErrorCode.WORKSPACE_RELATIVE) for typed in request.workspaces]
-        known += [each.path for each in self.call.workspaces.known().values() if each.path]
-        placed = {name: os.path.realpath(existing_folder(typed)) for name, typed in request.placements.items()}
-        found = claude_projects(config, known, self.job)
-        if unknown := sorted(placed.keys() - {project.name for project in found}):
-            message = f"Claude Code has no project {unknown[0][:300]!r} with memories in {config}."
-            raise CodedError(ErrorCode.IMPORT_NOTHING_TO_IMPORT, message)
-        by_key: dict[str, SourceProject] = {}
-        unplaced = []
-        for project in self.job.paced(found):
-            workspace = placed.get(project.name) or self._only_match(project)
-            if workspace is None:
-                if not self._is_ours(project.folder):
-                    candidates = list(filter(os.path.isdir, project.matches))
-                    unplaced.append(Unplaced(project.name, project.folder, project.file_count, candidates))
-                continue
-            key = scope_of(self.call, workspace).saves_to.key
-            if same_folder(project.folder, self.catalog.folder_of(key)):
-                continue
-            first = by_key.get(key)
-            by_key[key] = (
-                first._replace(more_folders=(*first.more_folders, project.folder))
-                if first
-                else SourceProject(key, project.folder, workspace)
-            )
-        return Source(config, bool(found) or os.path.isdir(config), list(by_key.values()), unplaced, bool(found))
 
-    def _only_match(self, project: ClaudeProject) -> str | None:
-        """Several folders of one project of ours leave nothing to guess. One that is gone may be the true owner."""
-        if not all(map(os.path.isdir, project.matches)):
-            return None
-        keys = {scope_of(self.call, folder).saves_to.key for folder in project.matches}
-        return project.matches[0] if len(keys) == 1 else None
-
-    def _is_ours(self, folder: str) -> bool:
-        """A link has placed it already."""
-        return self.catalog.locate(os.path.join(folder, INDEX)) is not None
+def _only_match(call: Call, project: ClaudeProject) -> str | None:
+    """Several folders of one project of ours leave nothing to guess. One that is gone may be the true owner."""
+    if not all(map(os.path.isdir, project.matches)):
+        return None
+    keys = {scope_of(call, folder).saves_to.key for folder in project.matches}
+    return project.matches[0] if len(keys) == 1 else None
 
 
 def _config(typed: str | None) -> str:

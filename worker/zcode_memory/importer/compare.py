@@ -13,7 +13,7 @@ from zcode_memory.format.index.load import load_index
 from zcode_memory.format.names import INDEX, is_markdown
 from zcode_memory.format.references import find_references
 from zcode_memory.format.versions import version_if_any, version_of
-from zcode_memory.importer.gather import Gathered, gather
+from zcode_memory.importer.gather import SourceFiles, gather
 from zcode_memory.importer.index import merged_index
 from zcode_memory.importer.lineage import Lineage
 from zcode_memory.importer.plan import Item, Plan, ProjectPlan
@@ -42,7 +42,9 @@ def make_plan(source: Source, target: Catalog, kind: ChangeKind, lineage: Lineag
 class _Comparison:
     """One source project against its target folder."""
 
-    def __init__(self, plan: Plan, project: SourceProject, theirs: Gathered, target: Catalog, lineage: Lineage) -> None:
+    def __init__(
+        self, plan: Plan, project: SourceProject, theirs: SourceFiles, target: Catalog, lineage: Lineage
+    ) -> None:
         folder, names = target.folder_of(project.key), sorted(theirs.paths)
         self._plan = plan
         self._project = ProjectPlan(project.key, theirs, folder, os.path.lexists(folder), project.workspace)

@@ -15,7 +15,7 @@ from zcode_memory.store import files
 
 
 @dataclass(slots=True)
-class Gathered:
+class SourceFiles:
     folder: str
     paths: dict[str, str] = field(default_factory=dict)
     """By the name that each file is offered under."""
@@ -67,8 +67,8 @@ class Gathered:
         return merge(Index(b""), ours, theirs, lambda _: Choice.BOTH)
 
 
-def gather(source: Source, project: SourceProject, left_out: list[LeftOut]) -> Gathered:
-    gathered = Gathered(project.folder)
+def gather(source: Source, project: SourceProject, left_out: list[LeftOut]) -> SourceFiles:
+    gathered = SourceFiles(project.folder)
     for folder in (project.folder, *project.more_folders):
         top = folder if project.workspace else source.root
         gathered.add(folder, list_files(top, project._replace(folder=folder), left_out))

@@ -15,7 +15,7 @@ from zcode_memory.format.names import is_markdown
 from zcode_memory.format.text import decode
 from zcode_memory.importer.apply import Importer, Outcome
 from zcode_memory.importer.claude import refuse_as_store
-from zcode_memory.importer.claude_placement import ClaudeRequest, Placing
+from zcode_memory.importer.claude_placement import ClaudeRequest, claude_source
 from zcode_memory.importer.compare import make_plan
 from zcode_memory.importer.index import merged_index
 from zcode_memory.importer.lineage import Lineage
@@ -39,7 +39,7 @@ class Imported(NamedTuple):
     outcome: Outcome
 
 
-class Importing:
+class Imports:
     def __init__(self, call: Call) -> None:
         self.call, self.catalog, self.workspaces, self.job = call, call.catalog, call.workspaces, call.job
         self.shown_plans = call.kept(shown_plans)
@@ -61,12 +61,14 @@ class Importing:
         return self._execute(source, plan_id, choices)
 
     def scan_claude(self, request: ClaudeRequest) -> Plan:
-        return self._show(self._plan(self._claude(request)))
+        return self._show(self._plan(claude_source(self.call, request)))
 
     def import_claude(self, request: ClaudeRequest, plan_id: str | None, choices: Choices) -> Imported:
         shown = self.shown_plans.get(plan_id or "")
         is_as_shown = shown and shown.source.unplaced is not None and not any(request)
-        imported = self._execute(shown.source if shown and is_as_shown else self._claude(request), plan_id, choices)
+        imported = self._execute(
+            shown.source if shown and is_as_shown else claude_source(self.call, request), plan_id, choices
+        )
         for project in imported.plan.projects:
             scope_of(self.call, str(project.workspace)).note_folders(self.workspaces)
         return imported
@@ -95,9 +97,6 @@ class Importing:
             return Difference.FORM, ""
         diff = unified_diff(old, new, ("ours", "theirs"), self.job.pause)
         return Difference.FORM if diff == "" else Difference.TEXT, diff
-
-    def _claude(self, request: ClaudeRequest) -> Source:
-        return Placing(self.call).source(request)
 
     def _folder(self, typed: str, scope: Scope) -> Source:
         folder = typed_path(typed, ErrorCode.IMPORT_RELATIVE)

@@ -8,7 +8,7 @@ from zcode_memory.enums import ChangeKind, Choice, ConflictReason, PlanAction
 from zcode_memory.format.index.load import LoadedIndex
 from zcode_memory.format.index.merge import Conflict
 from zcode_memory.format.references import Reference
-from zcode_memory.importer.gather import Gathered
+from zcode_memory.importer.gather import SourceFiles
 from zcode_memory.importer.lineage import Offer
 from zcode_memory.importer.source_files import LeftOut, Source
 from zcode_memory.store.layout import MemoryRef
@@ -51,7 +51,7 @@ class Item(NamedTuple):
 @dataclass(slots=True)
 class ProjectPlan:
     key: str
-    source: Gathered
+    source: SourceFiles
     target_dir: str
     exists: bool
     workspace: str | None = None

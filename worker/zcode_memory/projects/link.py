@@ -19,7 +19,7 @@ from zcode_memory.store.settings import existing_folder, typed_path
 _NOT_UTF8 = "A folder whose name is not UTF-8 cannot be linked."
 
 
-class Linking:
+class ProjectLinks:
     def __init__(self, call: Call) -> None:
         self.call = call
         self.settings, self.catalog, self.links = call.settings, call.catalog, call.links

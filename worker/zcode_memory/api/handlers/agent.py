@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from zcode_memory.agent.opening import opening_context
 from zcode_memory.api import params
-from zcode_memory.projects.link import Linking
+from zcode_memory.projects.link import ProjectLinks
 from zcode_memory.projects.locate import scope_of
 from zcode_memory.runtime import Call
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def context(call: Call, given: params.ContextParams) -> results.ContextResult:
     scope = scope_of(call, given.workspace)
-    linking = Linking(call)
-    linking.note_remote(scope)
-    opening = opening_context(call, scope.with_global(), linking.same_remote(scope))
+    links = ProjectLinks(call)
+    links.note_remote(scope)
+    opening = opening_context(call, scope.with_global(), links.same_remote(scope))
     return {"key": scope.saves_to.key, "memoryDir": str(opening.folder), "text": opening.text, "shown": opening.shown}

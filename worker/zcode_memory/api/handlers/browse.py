@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from operator import itemgetter
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,8 +15,9 @@ from zcode_memory.memories.browse import search_everywhere, search_scope, sorted
 from zcode_memory.memories.read import open_file, render
 from zcode_memory.projects.folders import nearest_folder
 from zcode_memory.projects.locate import locate
-from zcode_memory.projects.roots import Whereabouts, whereabouts
+from zcode_memory.projects.zcode import default_zcode_root
 from zcode_memory.runtime import Call
+from zcode_memory.store.layout import is_store
 from zcode_memory.store.listing import ListedFile
 
 if TYPE_CHECKING:
@@ -27,12 +29,23 @@ _NEWEST = itemgetter("lastModifiedMs")
 
 
 def status(call: Call, given: params.StatusParams) -> results.Status:
-    return _status(whereabouts(call))
+    root, zcode_root = call.settings.root(), default_zcode_root()
+    call.runtime.catalog(root.path)  # This raises if the root cannot be used.
+    return {
+        "memoryRoot": root.path,
+        "realRoot": os.path.realpath(root.path),
+        "source": root.source,
+        "defaultRoot": call.settings.default_root,
+        "dshHome": str(call.settings.home),
+        "zcodeRoot": zcode_root,
+        "zcodeRootExists": is_store(zcode_root),
+        "version": __version__,
+    }
 
 
 def set_root(call: Call, given: params.SetRootParams) -> results.Status:
     call.settings.set_root(given.memory_root)
-    return _status(whereabouts(call))
+    return status(call, params.StatusParams())
 
 
 def list_projects(call: Call, given: params.ListProjectsParams) -> results.ListProjectsResult:
@@ -107,19 +120,6 @@ def read_file(call: Call, given: params.ReadFileParams) -> results.ReadFileResul
 
 def project_key(call: Call, given: params.ProjectKeyParams) -> results.ProjectKeyResult:
     return {"key": keys.project_key(given.path, given.identity or "", given.platform or keys.THIS_PLATFORM)}
-
-
-def _status(found: Whereabouts) -> results.Status:
-    return {
-        "memoryRoot": found.root.path,
-        "realRoot": found.real_root,
-        "source": found.root.source,
-        "defaultRoot": found.default_root,
-        "dshHome": str(found.home),
-        "zcodeRoot": found.zcode_root,
-        "zcodeRootExists": found.zcode_has_store,
-        "version": __version__,
-    }
 
 
 def _detailed(call: Call, plain: list[Row], listed: list[ListedFile]) -> list[Row]:

@@ -22,7 +22,7 @@ from zcode_memory.memories.purge import purge
 from zcode_memory.memories.remove_secrets import remove_secrets as remove_all
 from zcode_memory.memories.save import Draft, Expect, Expected
 from zcode_memory.memories.similar import similar_to_saved
-from zcode_memory.projects.link import Linking
+from zcode_memory.projects.link import ProjectLinks
 from zcode_memory.runtime import Call
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def save_memory(call: Call, given: params.SaveMemoryParams) -> results.Saved:
     change, scope = begin(call, given)
     draft = Draft(given.description, given.type, given.body, given.keywords)
     saved = save.save(change, scope, given.name, draft, given.expected_version)
-    Linking(call).note_remote(scope)
+    ProjectLinks(call).note_remote(scope)
     result = saved_result(saved, change)
     if given.expected_version is None and (
         similar := similar_to_saved(call, scope.with_global(), saved.ref, given.description, given.body)

@@ -10,7 +10,7 @@ from zcode_memory.api.changes import change_of
 from zcode_memory.changes.write import Change
 from zcode_memory.enums import Tool, Via
 from zcode_memory.memories.save import Draft, Edit
-from zcode_memory.projects.link import Linking
+from zcode_memory.projects.link import ProjectLinks
 from zcode_memory.projects.locate import scope_of
 from zcode_memory.runtime import Call
 
@@ -37,16 +37,11 @@ def _run(call: Call, tools: Tools, given: params.RunToolParams) -> results.RunTo
             draft = Draft(save.description, save.type, save.body, save.keywords or None)
             everywhere = save.scope == params.MemorySaveArgumentsScope.global_
             reply = tools.save(scope, save.name, draft, save.expected_version, given.read_only, everywhere)
-            Linking(call).note_remote(scope)
+            ProjectLinks(call).note_remote(scope)
             result: results.RunToolResult = {"text": reply.text}
             if offer := reply.offer:
-                ref, version = offer.ref, offer.version
-                result["offer"] = {
-                    "key": ref.key,
-                    "name": ref.name,
-                    "version": version,
-                    "description": draft.description,
-                }
+                key, name = offer.ref
+                result["offer"] = {"key": key, "name": name, "version": offer.version, "description": draft.description}
             return result
         case Tool.MEMORY_EDIT:
             edit = contract.tool_arguments(given.tool, given.arguments, params.MemoryEditArguments)

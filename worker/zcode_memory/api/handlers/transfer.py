@@ -11,7 +11,7 @@ from zcode_memory.changes.schema import ChangeState
 from zcode_memory.changes.undo import undo, undoable
 from zcode_memory.enums import ChangeKind, ErrorCode
 from zcode_memory.importer.claude_placement import ClaudeRequest
-from zcode_memory.importer.imports import Importing
+from zcode_memory.importer.imports import Imports
 from zcode_memory.importer.share import IncompleteError, Moving
 from zcode_memory.importer.steps import Choices
 from zcode_memory.runtime import Call
@@ -22,31 +22,31 @@ if TYPE_CHECKING:
 
 
 def import_zcode_scan(call: Call, given: params.ImportZcodeScanParams) -> results.Plan:
-    return plans.plan(Importing(call).scan_store(given.source_root))
+    return plans.plan(Imports(call).scan_store(given.source_root))
 
 
 def import_diff(call: Call, given: params.ImportDiffParams) -> results.ImportDiffResult:
-    difference, diff = Importing(call).compare(given.plan_id, MemoryRef(given.key, given.name))
+    difference, diff = Imports(call).compare(given.plan_id, MemoryRef(given.key, given.name))
     return {"diff": diff, "difference": difference}
 
 
 def import_zcode_execute(call: Call, given: params.ImportZcodeExecuteParams) -> results.Report:
-    return plans.report(Importing(call).import_store(given.source_root, given.plan_id, _choices(given.resolutions)))
+    return plans.report(Imports(call).import_store(given.source_root, given.plan_id, _choices(given.resolutions)))
 
 
 def import_project(call: Call, given: params.ImportProjectParams) -> results.Plan | results.Report:
-    importing, scope = Importing(call), named_scope(call, given)
+    imports, scope = Imports(call), named_scope(call, given)
     if given.dry_run:
-        return plans.plan(importing.scan_folder(given.source_dir, scope))
-    return plans.report(importing.import_folder(given.source_dir, scope, given.plan_id, _choices(given.resolutions)))
+        return plans.plan(imports.scan_folder(given.source_dir, scope))
+    return plans.report(imports.import_folder(given.source_dir, scope, given.plan_id, _choices(given.resolutions)))
 
 
 def import_claude(call: Call, given: params.ImportClaudeParams) -> results.Plan | results.ClaudeReport:
     placements = {placement.name: placement.workspace for placement in given.placements or ()}
     request = ClaudeRequest(given.config_dir, given.workspaces or (), placements)
     if given.dry_run:
-        return plans.plan(Importing(call).scan_claude(request))
-    imported = Importing(call).import_claude(request, given.plan_id, _choices(given.resolutions))
+        return plans.plan(Imports(call).scan_claude(request))
+    imported = Imports(call).import_claude(request, given.plan_id, _choices(given.resolutions))
     report: results.ClaudeReport = {"unplaced": plans.unplaced(imported.plan), **plans.report(imported)}
     return report
 

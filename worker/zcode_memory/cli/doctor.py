@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from zcode_memory.api import params
-from zcode_memory.cli.browsing import file_name
-from zcode_memory.cli.editing import say_unreached
+from zcode_memory.cli.browse import file_name
+from zcode_memory.cli.edit import warn_of_copies
 from zcode_memory.cli.output import print_json, print_table, say
-from zcode_memory.cli.reporting import reported
-from zcode_memory.cli.session import CommandError, Session, confirm, project_options, yes_option
+from zcode_memory.cli.session import CommandError, Session, command_errors, confirm, project_options, yes_option
 from zcode_memory.cli.setup import dsh_option, profile_option
 from zcode_memory.enums import ErrorCode, FindingKind
 
@@ -44,7 +43,7 @@ def doctor(everywhere: bool, fix: bool, profile: str, dsh: str | None) -> None:
             raise
         say("This folder has no memory yet; --all checks every project.", err=True)
     root = session.call(params.StatusParams())["memoryRoot"]
-    with reported():
+    with command_errors():
         checks = check_installation(session.options().home, profile, dsh, root)
     if session.as_json:
         print_json({**result, "installation": [check._asdict() for check in checks]})
@@ -77,7 +76,7 @@ def remove_secrets(name: str, yes: bool) -> None:
         raise click.ClickException(f"There is no secret in {given.name}. Its cached copies were removed.")
     session.show(value, lambda _: say(f"Removed: {value['removed']}. Replace each with its issuer too."))
     if not session.as_json:
-        say_unreached(value["elsewhere"])
+        warn_of_copies(value["elsewhere"])
 
 
 @commands.command("settle")
@@ -93,6 +92,24 @@ def settle(name: str, keep: bool) -> None:
         raise click.ClickException(f"The entry of {file_name(name)} is not outdated.")
     given = params.SettleEntryParams(key=found["key"], name=found["target"], entry=found["entry"], keep=keep)
     session.show(session.call(given), lambda _: say(f"Its entry says: {found['entry' if keep else 'description']}"))
+
+
+@commands.command()
+@project_options
+def tidy() -> None:
+    """List twins, dead [[links]] and old memories that were never recalled. It changes nothing."""
+
+    def table(value: results.TidyResult) -> None:
+        rows = [
+            ("same name" if twin["sameName"] else "twin", *(note["name"] for note in twin["memories"]))
+            for twin in value["twins"]
+        ]
+        rows += [("dead link", row["name"], f"line {row['line']}: [[{row['target']}]]") for row in value["deadLinks"]]
+        rows += [("unused", row["name"], f"{row['ageDays']} days old") for row in value["unused"]]
+        print_table(("Finding", "Name", "Detail"), rows, "No twins, dead links or unused memories.")
+
+    session = Session()
+    session.show(session.call(params.TidyParams(**session.project)), table)
 
 
 def _print_findings(result: results.DoctorResult, with_keys: bool) -> None:

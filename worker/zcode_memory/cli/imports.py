@@ -37,7 +37,7 @@ _ONLY_THEIRS_CHANGED = (PlanAction.REPLACE, PlanAction.REMOVE)
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 
 
-class _Wishes(NamedTuple):
+class _Flags(NamedTuple):
     dry_run: bool
     yes: bool
     conflicts: str | None = None
@@ -119,7 +119,7 @@ def import_memories(
         folder = str(claude_memory_dir(session.workspace)) if origin == "claude" else absolute(origin)
         given = params.ImportProjectParams(**session.project, source_dir=folder)
         plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
-    _review_and_run(session, plan, given, _Wishes(dry_run, yes, conflicts, bring_back), "Import?")
+    _review_and_run(session, plan, given, _Flags(dry_run, yes, conflicts, bring_back), "Import?")
 
 
 @commands.command()
@@ -132,7 +132,7 @@ def adopt(store: str | None, dry_run: bool, yes: bool) -> None:
     session, given = Session(), params.AdoptZcodeStoreParams(store_root=absolute(store) if store else None)
     plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
     question = "Copy our memories into ZCode's store and use that store from now on?"
-    _review_and_run(session, plan, given, _Wishes(dry_run, yes), question)
+    _review_and_run(session, plan, given, _Flags(dry_run, yes), question)
 
 
 @commands.command()
@@ -145,7 +145,7 @@ def attach(key: str, folder: str, dry_run: bool, yes: bool) -> None:
     """Give FOLDER the memory of the project KEY, after a rename or a move. A terminal is asked first."""
     session, given = Session(), params.AttachProjectParams(key=key, workspace=absolute(folder))
     plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
-    _review_and_run(session, plan, given, _Wishes(dry_run, yes or not sys.stdin.isatty()), "Attach?")
+    _review_and_run(session, plan, given, _Flags(dry_run, yes or not sys.stdin.isatty()), "Attach?")
 
 
 def _placement(text: str) -> params.Placement:
@@ -176,36 +176,36 @@ def _ask_folder(project: results.Unplaced) -> str | None:
     return None
 
 
-def _review_and_run(session: Session, plan: results.Plan, given: Request, wishes: _Wishes, question: str) -> None:
-    if wishes.dry_run:
+def _review_and_run(session: Session, plan: results.Plan, given: Request, flags: _Flags, question: str) -> None:
+    if flags.dry_run:
         session.show(plan, import_output.plan)
         return
     if not session.as_json and plan["sourceExists"]:
         import_output.plan(plan)
-    given.plan_id, given.resolutions = plan["planId"], _resolutions(session, plan, wishes)
+    given.plan_id, given.resolutions = plan["planId"], _resolutions(session, plan, flags)
     has_work = (
         given.resolutions
         or any(plan["totals"][count] for count in _WRITES)
         or any(project["mergeCount"] for project in plan["projects"])
     )
     if has_work or (plan["kind"] != ChangeKind.IMPORT and not plan["sameStore"]):
-        confirm(question, wishes.yes)
+        confirm(question, flags.yes)
     with session.progress_bar():
         report = cast("Callable[[Request], results.Report]", session.call)(given)
     session.show(report, lambda value: import_output.report(value, plan))
     exit_on_errors(report["errors"])
 
 
-def _resolutions(session: Session, plan: results.Plan, wishes: _Wishes) -> list[params.Resolution]:
+def _resolutions(session: Session, plan: results.Plan, flags: _Flags) -> list[params.Resolution]:
     """Only those that differ from the plan's defaults."""
-    policy = wishes.conflicts or (_ASK if sys.stdin.isatty() and not wishes.yes else None)
+    policy = flags.conflicts or (_ASK if sys.stdin.isatty() and not flags.yes else None)
     resolutions = []
     for project in plan["projects"]:
         for file in project["files"]:
             deleted = file["action"] == PlanAction.SKIP_DELETED or file.get("reason") == ConflictReason.DELETED
-            is_open = file["action"] == PlanAction.CONFLICT or (wishes.conflicts and "reason" in file)
-            is_open = is_open or (wishes.conflicts == Choice.OURS and file["action"] in _ONLY_THEIRS_CHANGED)
-            if wishes.bring_back and deleted:
+            is_open = file["action"] == PlanAction.CONFLICT or (flags.conflicts and "reason" in file)
+            is_open = is_open or (flags.conflicts == Choice.OURS and file["action"] in _ONLY_THEIRS_CHANGED)
+            if flags.bring_back and deleted:
                 choice = file["choices"][-1]
             elif not (is_open and policy):
                 continue
@@ -218,10 +218,10 @@ def _resolutions(session: Session, plan: results.Plan, wishes: _Wishes) -> list[
     return resolutions
 
 
-def _allowed(wish: Choice, file: results.PlanFile) -> Choice:
-    if wish == Choice.BOTH:
+def _allowed(preferred: Choice, file: results.PlanFile) -> Choice:
+    if preferred == Choice.BOTH:
         return file["choices"][-1]
-    return wish if wish in file["choices"] else file["choice"]
+    return preferred if preferred in file["choices"] else file["choice"]
 
 
 def _ask(session: Session, plan: results.Plan, key: str, file: results.PlanFile) -> Choice:

@@ -1,4 +1,4 @@
-"""Commands that change memories, and history."""
+"""Commands that change memories."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from zcode_memory.api import params
-from zcode_memory.cli.browsing import file_name
-from zcode_memory.cli.output import print_table, print_text, say, size, when
+from zcode_memory.cli.browse import file_name
+from zcode_memory.cli.output import say
 from zcode_memory.cli.session import Session, confirm, project_options, yes_option
-from zcode_memory.enums import Action, MemoryType
+from zcode_memory.enums import MemoryType
 
 if TYPE_CHECKING:
     from zcode_memory.api import results
@@ -82,15 +82,15 @@ def delete(name: str, purge: bool, revision: str | None, expected_version: str |
         if not purge:
             say(f"Deleted. To undo: zcode-memory restore {value['revision']} -k {value['key']}")
             return
-        say(f"Purged {_what_goes(value)}.")
-        say_unreached(value["erased"]["elsewhere"])
+        say(f"Purged {_describe_purge(value)}.")
+        warn_of_copies(value["erased"]["elsewhere"])
 
     session = Session()
     given = params.DeleteMemoryParams(
         **session.project, name=name, purge=purge, revision=revision, expected_version=expected_version or UNSET
     )
     if purge and sys.stdin.isatty() and not yes:
-        confirm(f"Erase {_what_goes(session.call(replace(given, dry_run=True)))}, for good?", yes)
+        confirm(f"Erase {_describe_purge(session.call(replace(given, dry_run=True)))}, for good?", yes)
     session.show(session.call(given), report)
 
 
@@ -108,62 +108,73 @@ def promote(name: str, replaced: str | None) -> None:
 
 
 @commands.command()
-@click.argument("name", required=False)
+@click.argument("name")
+@click.option("--old", metavar="TEXT", help="A piece that stands in the body exactly once.")
+@click.option("--new", metavar="TEXT", help="What takes its place. Without --old, it is added at the end.")
+@click.option("-d", "--description", help="A new description.")
+@click.option("-t", "--type", "kind", type=click.Choice(MemoryType, case_sensitive=False), help="A new type.")
 @project_options
-def history(name: str | None) -> None:
-    """List the earlier texts of a project, or of the memory NAME."""
-
-    def table(value: results.HistoryResult) -> None:
-        rows = [
-            (r["revision"], when(r["atMs"]), r["action"], r["name"], size(r["sizeBytes"]), r["by"])
-            for r in value["revisions"]
-        ]
-        print_table(("Revision", "When", "Replaced by", "Name", "Size", "Who"), rows, "No history.")
-
+def edit(name: str, old: str | None, new: str | None, description: str | None, kind: MemoryType | None) -> None:
+    """Change a part of the memory NAME or, with no option, open it in $EDITOR."""
     session = Session()
-    session.show(session.call(params.HistoryParams(**session.project, name=name or None)), table)
-
-
-@commands.command()
-@click.argument("revision")
-@project_options
-def diff(revision: str) -> None:
-    """Show what changed between REVISION and now."""
-
-    def text(value: results.ReadRevisionResult) -> None:
-        if value["diff"] is None:
-            say("Too long to compare; this is the earlier text.", err=True)
-            print_text(value["content"])
-        elif value["diff"]:
-            print_text(value["diff"] + "\n")
-        else:
-            say("The same text as now.", err=True)
-
-    session = Session()
-    session.show(session.call(params.ReadRevisionParams(**session.project, revision=revision)), text)
-
-
-@commands.command()
-@click.argument("revision")
-@yes_option
-@project_options
-def restore(revision: str, yes: bool) -> None:
-    """Put an earlier text back. What it replaces goes into history."""
-    session = Session()
-    given = params.RestoreParams(**session.project, revision=revision)
-    if sys.stdin.isatty() and not yes:
-        revisions = session.call(params.HistoryParams(**session.project))["revisions"]
-        if any(row["revision"] == revision and row["action"] == Action.DELETE for row in revisions):
-            now = session.call(params.ReadRevisionParams(**session.project, revision=revision))
-            given.expected_version = now["version"]
-            confirm(f"There is a new {now['name']} since that one was deleted. Replace it?", not now["exists"])
-    session.show(
-        session.call(given),
-        lambda value: say(f"Restored {value['name']}."),
+    if old is not None and new is None:
+        raise click.UsageError("--old needs --new. To remove the text, give --new ''.")
+    if (new, description, kind) == (None, None, None):
+        _in_editor(session, name)
+        return
+    given = params.EditMemoryParams(
+        **session.project, name=name, old_text=old, new_text=new, description=description, type=kind
     )
+    session.show(session.call(given), report_saved)
 
 
-def _what_goes(value: results.DeleteMemoryResult) -> str:
+@commands.command()
+@click.argument("name")
+@click.argument("new_name")
+@project_options
+def rename(name: str, new_name: str) -> None:
+    """Rename the memory NAME, with its index entry and the links to it."""
+
+    def report(value: results.RenameMemoryResult) -> None:
+        say(f"Renamed to {value['name']}. To undo: zcode-memory undo {value['changeId']}")
+        if value["relinked"]:
+            say(f"Links were updated in {', '.join(note['name'] for note in value['relinked'])}.")
+
+    session = Session()
+    renamed = session.call(params.RenameMemoryParams(**session.project, name=name, new_name=new_name))
+    session.show(renamed, report)
+
+
+def _in_editor(session: Session, name: str) -> None:
+    import tempfile
+
+    from zcode_memory.format.names import is_index
+    from zcode_memory.format.text import decode
+
+    if not is_index(name := file_name(name)):
+        # An empty edit changes nothing, and finds the memory under any spelling.
+        found = session.call(params.EditMemoryParams(**session.project, name=name))
+        file = session.call(params.ReadFileParams(key=found["key"], name=found["name"]))
+    else:
+        file = session.call(params.ReadFileParams(**session.project, name=name))
+    # Without `require_save`, since an editor can be quicker than the file system's clock.
+    typed = click.edit(file["content"].encode(), extension=".md", require_save=False) or b""
+    text = decode(typed).text
+    if text == file["content"] or not text.strip():
+        say("Nothing was changed.", err=True)
+        return
+    given = params.WriteFileParams(key=file["key"], name=file["name"], content=text, expected_version=file["version"])
+    try:
+        saved = session.call(given)
+    except BaseException:
+        with tempfile.NamedTemporaryFile(prefix="zcode-memory-", suffix=".md", delete=False) as kept:
+            kept.write(typed)
+        say(f"Your text was not saved. It is in {kept.name}, which `write` takes.", err=True)
+        raise
+    session.show(saved, report_saved)
+
+
+def _describe_purge(value: results.DeleteMemoryResult) -> str:
     erased = value["erased"]
     what = (
         f"{erased['name']} in {value['key']}" if erased["exists"] else f"the deleted {erased['name']} of {value['key']}"
@@ -172,7 +183,7 @@ def _what_goes(value: results.DeleteMemoryResult) -> str:
     return f"{what}, with its earlier texts ({erased['revisions']}){names}"
 
 
-def say_unreached(paths: list[str]) -> None:
+def warn_of_copies(paths: list[str]) -> None:
     for path in paths:
         say(f"A copy may remain in {path}")
     say("dsh's own conversation logs are beyond this, and may still hold the text.")

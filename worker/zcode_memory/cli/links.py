@@ -26,14 +26,14 @@ def link(target: str | None) -> None:
     """Use another project's memory here, or a folder of memories. Alone, show the link and suggest one."""
     session = Session()
     if target is None:
-        session.show(session.call(params.ListLinksParams(workspaces=[session.workspace])), _standing)
+        session.show(session.call(params.ListLinksParams(workspaces=[session.workspace])), _print_link_status)
         return
     keys = {project["key"] for project in session.call(params.ListProjectsParams())["projects"]}
     is_key = target in keys or (is_segment(target) and not os.path.lexists(absolute(target)))
     given = params.LinkProjectParams(
         workspace=session.workspace, key=target if is_key else None, folder=None if is_key else absolute(target)
     )
-    session.show(session.call(given), lambda made: say(_described(made)))
+    session.show(session.call(given), lambda link: say(_describe(link)))
 
 
 @commands.command()
@@ -49,10 +49,10 @@ def unlink() -> None:
     session.show(session.call(params.UnlinkProjectParams(workspace=session.workspace)), report)
 
 
-def _standing(value: results.ListLinksResult) -> None:
+def _print_link_status(value: results.ListLinksResult) -> None:
     folder = value["folders"][0]
     if "link" in folder:
-        say(_described(folder["link"]))
+        say(_describe(folder["link"]))
         return
     say(f"{folder['projectFolder']} has no link, and saves to {folder['key']}.")
     for key in folder["sameRemote"]:
@@ -63,6 +63,6 @@ def _standing(value: results.ListLinksResult) -> None:
         say(f"To share Claude Code's memory: zcode-memory link {shlex.quote(claude)}")
 
 
-def _described(made: results.Link) -> str:
-    missing = ", which is not there" if made["missing"] else ""
-    return f"{made['workspace']} uses the memory of {made.get('folder', made['key'])}{missing}."
+def _describe(link: results.Link) -> str:
+    missing = ", which is not there" if link["missing"] else ""
+    return f"{link['workspace']} uses the memory of {link.get('folder', link['key'])}{missing}."

@@ -29,7 +29,7 @@ def change_of(change: Change) -> results.Change | None:
 
 
 def changed(records: list[Record]) -> list[results.ChangedMemory]:
-    """An index is named only where nothing else was written."""
+    """List the memories that were written. An index is named only where nothing else was."""
     rows: list[results.ChangedMemory] = []
     for record in [record for record in records if not record.is_index] or records:
         rows.append({"key": record.ref.key, "name": record.ref.name, "kind": kind_of(record)})

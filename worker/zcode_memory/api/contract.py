@@ -43,7 +43,7 @@ class Method:
 
 @cache
 def method(name: str) -> Method:
-    """Imports the handler's module on first use."""
+    """Return a method, importing its handler's module on first use."""
     spec = CONTRACT["methods"][name]
     module = import_module(f"zcode_memory.api.handlers.{spec['group']}")
     handler = getattr(module, re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", name))
@@ -51,7 +51,7 @@ def method(name: str) -> Method:
 
 
 def name_of(params: msgspec.Struct) -> str:
-    """The method that takes these params."""
+    """Return the name of the method that takes these params."""
     name = type(params).__name__.removesuffix("Params")
     return name[0].lower() + name[1:]
 
@@ -105,7 +105,7 @@ def _checker(schema: dict[str, Any]) -> Callable[[Any], None]:
 
 
 def _inlined(schema: Any) -> Any:
-    """Given all the definitions instead, the library walks them for each method, which slows the start."""
+    """Inline the references. Given all definitions, the library walks them for each method, which is slow."""
     if not isinstance(schema, dict):
         return schema
     if reference := schema.get("$ref"):

@@ -16,7 +16,7 @@ _NEED_NO_MIGRATION = {"context", "recallForPrompt", "warmUp", "listFolders", "st
 
 
 def run(runtime: Runtime, name: str, params: Any, job: Job) -> Any:
-    """The method's value. Every failure is a CodedError."""
+    """Run a method and return its value. Every failure is raised as a CodedError."""
     try:
         method = contract.method(name)
         given = method.parse(params)

@@ -29,7 +29,7 @@ commands = click.Group()
 
 
 def conversation_options(command: F) -> F:
-    """What dsh's config sets for a conversation."""
+    """Add the options that dsh's config sets for a conversation."""
     options: list[Callable[[F], F]] = [
         home_option,
         root_option,

@@ -26,7 +26,7 @@ class HeadedGroup(click.Group):
         return sorted(loaded)
 
     def _load_modules(self) -> Iterator[MutableMapping[str, click.Command]]:
-        """The commands so far, after each module."""
+        """Import the modules one by one, and yield the commands known after each."""
         yield self.commands
         for module in _MODULES.split():
             self.commands.update(import_module(f"zcode_memory.cli.{module}").commands.commands)

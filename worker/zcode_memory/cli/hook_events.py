@@ -59,7 +59,7 @@ def answer(event: Event, folder: str, options: Options) -> str:
 
 
 def _context(options: Options, folder: str) -> tuple[str, list[str]]:
-    """With less room for the indexes until it fits, so that the rules of choice say what is left out."""
+    """Build the context, with less room for the indexes until it fits, so that our rules choose what is cut."""
     room = min(options.context_characters, _OUTPUT_CHARACTERS)
     while True:
         value = run(Runtime(replace(options, context_characters=room)), "context", {"workspace": folder}, Job())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, Final, NamedTuple, cast
 
 import click
 from msgspec.structs import replace
@@ -32,7 +32,7 @@ Request = (
 
 _ASK = "ask"
 _DIFF_LINES = 40
-_WRITES = ("copyProjects", "copyFiles", "replaceFiles", "removeFiles")
+_WRITES: Final = ("copyProjects", "copyFiles", "replaceFiles", "removeFiles")
 _ONLY_THEIRS_CHANGED = (PlanAction.REPLACE, PlanAction.REMOVE)
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 
@@ -156,7 +156,7 @@ def _placement(text: str) -> params.Placement:
 
 
 def _claude_plan(session: Session, given: params.ImportClaudeParams, may_ask: bool) -> results.Plan:
-    """The user's answers are added to `given`."""
+    """Plan the import, asking where unplaced projects belong. The answers are added to `given`."""
     plan = cast("results.Plan", session.call(replace(given, dry_run=True)))
     answers = [
         params.Placement(name=project["name"], workspace=folder)
@@ -197,7 +197,7 @@ def _review_and_run(session: Session, plan: results.Plan, given: Request, flags:
 
 
 def _resolutions(session: Session, plan: results.Plan, flags: _Flags) -> list[params.Resolution]:
-    """Only those that differ from the plan's defaults."""
+    """Return the user's choices that differ from the plan's defaults."""
     policy = flags.conflicts or (_ASK if sys.stdin.isatty() and not flags.yes else None)
     resolutions = []
     for project in plan["projects"]:

@@ -10,7 +10,7 @@ from zcode_memory.store.workspaces import Workspaces
 
 
 def folder_to_use(runtime: Runtime, typed: str) -> str:
-    """The real path; or the link, for as long as memories under its own key need that to be seen."""
+    """Return the real path, or the link itself while it has memories under its own key."""
     real, key = os.path.realpath(typed), project_key(typed)
     if key == project_key(real) or not _has_unattached_memories(runtime, key):
         return real

@@ -60,7 +60,7 @@ def remove() -> None:
 
 
 def offer_model(even_if_declined: bool = False) -> None:
-    """Only on a terminal. A failure is shown, and does not stop the command that made the offer."""
+    """Offer the model on a terminal. A failure is shown, and does not stop the command that made the offer."""
     from zcode_memory.recall.embeddings.model import DOWNLOAD_BYTES, installed_stamp
     from zcode_memory.store.state import Kind
 

@@ -22,7 +22,7 @@ def say(text: str, err: bool = False) -> None:
 
 
 def print_text(text: str) -> None:
-    """A whole document; unchanged, as UTF-8, when it is piped."""
+    """Print a whole document. In a pipe it is written unchanged, as UTF-8."""
     if sys.stdout.isatty():
         say(text.removesuffix("\n"))
     else:

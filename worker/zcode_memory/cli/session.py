@@ -49,7 +49,7 @@ _NEED_A_ROOT = {
 
 
 def _shared(*names: str, **settings: Any) -> Callable[[F], F]:
-    """An option kept on the context, so it may stand before or after the command's name."""
+    """Make an option that is kept on the context, so it may stand before or after the command's name."""
 
     def keep(context: click.Context, option: click.Parameter, value: object) -> None:
         if value:
@@ -146,7 +146,7 @@ class Session:
         return self._workspace
 
     def conversation_key(self, folder: str) -> str:
-        """Where a conversation in that folder saves."""
+        """Return the key of the project that a conversation in that folder saves to."""
         from zcode_memory.projects.locate import locate
         from zcode_memory.runtime import Call
 
@@ -161,7 +161,7 @@ class Session:
         return {"key": key, "workspace": None if key else self.workspace}
 
     def call(self, given: "Request[T]") -> T:
-        """Through the contract's checks, like any other caller."""
+        """Call a method through the contract's checks, like any other caller."""
         from zcode_memory.api.contract import name_of
 
         result: T = self.call_by_name(name_of(given), msgspec.to_builtins(given))

@@ -8,7 +8,7 @@ _DAY_MS = 86_400_000
 
 
 def as_data(text: str) -> str:
-    """The text unchanged, except that it cannot open or close one of our blocks."""
+    """Return the text, changed only so that it cannot open or close one of our blocks."""
     return _MARKER.sub("&lt;", text)
 
 

@@ -18,7 +18,7 @@ _CLEAR = 0.3
 
 
 def doubt_about(data: bytes, encoding: str) -> str | None:
-    """Why reading `data` in `encoding` cannot be trusted, as a clause without a full stop."""
+    """Say why reading `data` in `encoding` cannot be trusted, as a clause without a full stop."""
     if encoding not in ("utf-8", "gb18030"):
         return None
     strays, sound = _tally(data, "utf-8")
@@ -41,6 +41,6 @@ def doubt_about(data: bytes, encoding: str) -> str | None:
 
 
 def _tally(data: bytes, encoding: str) -> tuple[int, int]:
-    """How many places are not text in `encoding`, and how many characters beyond ASCII are."""
+    """Count the places that are not text in `encoding`, and the characters beyond ASCII."""
     sound = data.decode(encoding, "ignore")
     return len(data.decode(encoding, "replace")) - len(sound), len(sound) - len(sound.encode("ascii", "ignore"))

@@ -74,7 +74,7 @@ class Frontmatter:
             return None
 
     def written(self, key: str) -> str | None:
-        """The text of `key` under `metadata` or, where that is missing or null, at the top level."""
+        """Return the text of `key` under `metadata` or, where that is missing or null, at the top level."""
         fields = self.fields or {}
         metadata = fields.get("metadata")
         value = metadata.get(key, "") if isinstance(metadata, dict) else ""
@@ -138,7 +138,7 @@ def _parse_yaml(block: re.Match[str]) -> Frontmatter:
 
 
 def extent(text: str) -> int:
-    """Where the frontmatter ends, even if it is invalid. A list between two `---` rules is not frontmatter."""
+    """Return where the frontmatter ends, even if it is invalid. A list between two `---` rules is none."""
     block = _BLOCK.match(text, 0, MAX_CHARACTERS)
     return block.end() if block and re.match(r"\s*[\w-]+:", block[2]) else parse(text).end
 

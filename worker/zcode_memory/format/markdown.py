@@ -25,7 +25,7 @@ _LOCAL_FILE = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)(.*\.md)(?:#.*)?", re.IGNOREC
 
 
 class Block(NamedTuple):
-    """A closed comment or fenced code block, as a range of lines."""
+    """A block is a closed comment or fenced code, given as a range of lines."""
 
     start: int
     end: int
@@ -75,7 +75,7 @@ def links(line: str, defined: Definitions) -> list[Link]:
 
 
 def local_file(href: str, folder: str = "") -> str | None:
-    """The name of the project's file that a link in `folder` leads to."""
+    """Return the name of the project's file that a link in `folder` leads to."""
     local = _LOCAL_FILE.fullmatch(href)
     name = local and posixpath.normpath(posixpath.join(folder, unquote(local[1])))
     return name if name and not name.startswith(("../", "/")) else None

@@ -31,7 +31,7 @@ def compose(
     today: date | None = None,
     keywords: list[str] | None = None,
 ) -> str:
-    """The text of a memory, with one header.
+    """Return the text of a memory, with one header.
 
     Keys and comments stay, from the frontmatter of `earlier` and from any that `body` starts with, whose keys win.
     Without `kind` the type is the earlier one, else the body's, else `project`.
@@ -65,12 +65,12 @@ def compose(
 
 
 def body_of(body: str) -> str:
-    """`body` without the frontmatter that `compose` would take from it, and with LF line ends."""
+    """Return `body` without the frontmatter that `compose` would take from it, and with LF line ends."""
     return _split(body)[1]
 
 
 def with_date(text: str, today: date) -> str:
-    """`text` with `today` as the value of `modified`, if it has that key. Any line ends will do."""
+    """Return `text` with `today` as the value of `modified`, if it has that key. Any line ends will do."""
     header = frontmatter.parse(with_lf(text).removeprefix("\ufeff"))
     lines = _LINE.findall(text)
     for key, node in reversed(list(_date_nodes(yaml_values.tree(header.source)))):
@@ -84,7 +84,7 @@ def with_date(text: str, today: date) -> str:
 
 
 def with_name(raw: str, name: str) -> str:
-    """`raw` with another value for `name`, if it has that key on lines of its own. Any line ends will do."""
+    """Return `raw` with another value for `name`, if it has that key on lines of its own. Any line ends will do."""
     header, lines = frontmatter.parse(with_lf(raw)), _LINE.findall(raw)
     for key, node in yaml_values.pairs(yaml_values.tree(header.source)) if header.fields else ():
         if key.value == "name":
@@ -137,7 +137,7 @@ def _missing_from(fields: dict[str, Any], earlier: dict[str, Any]) -> _Changes:
 
 
 def _places(fields: dict[str, Any], key: str) -> list[tuple[str, ...]]:
-    """Wherever `key` is already; else under `metadata`, unless that holds something else than keys."""
+    """Return where to write `key`: wherever it is already, or else under `metadata` if that is a mapping."""
     metadata = fields.get("metadata") or {}
     if not isinstance(metadata, dict):
         return [(key,)]
@@ -194,6 +194,6 @@ def _block(key: str, value: Any) -> list[str]:
 
 
 def _compact(fields: dict[str, Any]) -> str:
-    """One line a key or, failing that, one line in all: ZCode reads only 30 lines."""
+    """Write one line for each key or, failing that, one line in all, since ZCode reads only 30 lines."""
     header = "".join(f"{yaml_values.flow(key)}: {yaml_values.flow(value)}\n" for key, value in fields.items())
     return header if _fits(header) else f"{yaml_values.flow(fields)}\n"

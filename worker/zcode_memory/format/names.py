@@ -37,12 +37,12 @@ def is_index(name: str) -> bool:
 
 
 def is_sync_conflict(name: str) -> bool:
-    """The losing copy that Syncthing, Dropbox or Nextcloud leaves beside a file."""
+    """Tell whether this is the losing copy that Syncthing, Dropbox or Nextcloud leaves beside a file."""
     return bool(_SYNC_CONFLICT.search(name))
 
 
 def is_memory(name: str) -> bool:
-    """For a listed file: it has a place in the index and in recall."""
+    """Tell whether a listed file belongs in the index and in recall."""
     return not (is_index(name) or is_sync_conflict(name))
 
 
@@ -92,6 +92,6 @@ def check_new_name(name: str) -> None:
 
 
 def agent_may_write(name: str) -> bool:
-    """ZCode's `memory.file.markdown` rule, for a normalised path below the memory folder."""
+    """Apply ZCode's `memory.file.markdown` rule to a normalised path below the memory folder."""
     segments = (_INVISIBLE.sub("", part.lower()).partition(":")[0].rstrip(". ") for part in re.split(r"[\\/]", name))
     return name.endswith(".md") and _PROTECTED.isdisjoint(segments)

@@ -23,7 +23,7 @@ _LONGEST_LINE = 25_000
 
 class NoteLink(NamedTuple):
     line: int
-    """From 0."""
+    """Lines count from 0."""
     start: int
     end: int
     """The span of the name or path as it is written."""

@@ -58,7 +58,7 @@ class Reference(NamedTuple):
 
 
 def find_references(data: bytes) -> Iterator[Reference]:
-    """At most one of each kind on a line."""
+    """Yield the references to ZCode, at most one of each kind on a line."""
     if not any(map(stringzilla.contains, repeat(data), _CLUES)):
         return
     in_code = False

@@ -13,7 +13,7 @@ _MOST_TRIED = 50
 
 
 def listed_under(key: str, reply: str) -> list[Any] | None:
-    """None for junk. Models put a code fence, a sentence or a draft around the answer, or give only the list."""
+    """Return the list in a model's reply, or None. Models wrap it in a fence, prose or a draft, or omit the key."""
     reply = _THOUGHTS.sub("", reply).strip().strip("`").removeprefix("json").strip()
     whole, end = _value_at(reply, 0)
     if end == len(reply) and (isinstance(whole, list) or whole == {}):
@@ -28,7 +28,7 @@ def listed_under(key: str, reply: str) -> list[Any] | None:
 
 
 def as_list(text: str) -> list[str]:
-    """Models also give a list as one string."""
+    """Split a list that a model gave as one string."""
     return re.split("[,，、]", text)
 
 

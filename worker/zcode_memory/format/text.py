@@ -30,7 +30,7 @@ ENCODINGS = frozenset({"ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb180
 
 class Decoded(NamedTuple):
     raw: str
-    """Without the BOM, but with the file's own line ends."""
+    """This is the text without the BOM, but with the file's own line ends."""
     encoding: str
 
     @property
@@ -39,7 +39,7 @@ class Decoded(NamedTuple):
 
     @property
     def newline(self) -> str:
-        """The commonest line end."""
+        """Return the commonest line end."""
         crlf = self.raw.count("\r\n")
         counts = {"\n": self.raw.count("\n") - crlf, "\r\n": crlf, "\r": self.raw.count("\r") - crlf}
         return max(counts, key=counts.__getitem__)
@@ -52,7 +52,7 @@ def decode(data: bytes) -> Decoded:
 
 
 def _encoding_of(data: bytes) -> str:
-    """A codec that keeps the BOM, and in which all of `data` is valid but for a cut-off end; or else UTF-8."""
+    """Return a codec that keeps the BOM and reads all of `data` but for a cut-off end, or else UTF-8."""
     # The public `detect` goes on to guess the language, which takes ten times as long. Hence the pinned version.
     name = _run_pipeline_core(
         data, EncodingEra.ALL, len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="utf-8-sig"
@@ -63,7 +63,7 @@ def _encoding_of(data: bytes) -> str:
 
 
 class Editable:
-    """A file's text, such that whatever an edit does not touch is written back as the same bytes."""
+    """This holds a file's text so that whatever an edit does not touch is written back as the same bytes."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -83,17 +83,17 @@ class Editable:
         return (self._bom + raw).encode(self.decoded.encoding, self._errors) + self._cut_off
 
     def as_stored(self, text: str) -> str:
-        """`text` as it will read back from this file."""
+        """Return `text` as it will read back from this file."""
         return text.encode(self.decoded.encoding, self._errors).decode(self.decoded.encoding, "replace")
 
     @cached_property
     def doubt(self) -> str | None:
-        """Why this reading cannot be trusted, as a clause without a full stop. It may cost a second detection."""
+        """Say why this reading cannot be trusted, as a clause without a full stop. It may cost a second detection."""
         return doubt_about(self._data, self.decoded.encoding)
 
 
 def encode_over(text: str, old: bytes | None) -> bytes:
-    """UTF-8, with the line ends of `old` unless `text` has its own. Unchanged lines keep their stray bytes."""
+    """Encode as UTF-8, with the line ends of `old` unless `text` has its own. Unchanged lines keep stray bytes."""
     if not old:
         return text.encode()
     file = Editable(old)
@@ -113,7 +113,7 @@ def with_lf(text: str) -> str:
 
 
 def normalized(text: str, form: Literal["NFC", "NFD", "NFKC", "NFKD"]) -> str:
-    """`unicodedata.normalize`, piece by piece, since it sorts a run of combining marks in quadratic time."""
+    """Apply `unicodedata.normalize` piece by piece, since it sorts a run of combining marks in quadratic time."""
     if text.isascii():
         return text
     return "".join([unicodedata.normalize(form, piece) for piece in _PIECE.findall(text)])

@@ -25,7 +25,7 @@ _MOVED_ESCAPE = re.compile("\U0010005cu([0-9a-fA-F]{4})")
 
 
 def load(source: str) -> dict[str, Any]:
-    """The mapping that `source` holds. Raises ValueError with the reason."""
+    """Return the mapping that `source` holds, or raise ValueError with the reason."""
     root = tree(source)
     fields = {} if root is None else _Expansion(_shielded(source) != source).value(root, 0)
     if not isinstance(fields, dict):
@@ -34,7 +34,7 @@ def load(source: str) -> dict[str, Any]:
 
 
 def tree(source: str) -> yaml.Node | None:
-    """The nodes of `source`, for their positions. Raises ValueError with the reason."""
+    """Return the nodes of `source`, which know their positions, or raise ValueError with the reason."""
     source = _shielded(source)
     try:
         # Composing recurses in C, so the depth is checked on the flat event stream first.
@@ -54,7 +54,7 @@ def tree(source: str) -> yaml.Node | None:
 
 
 def indented(source: str) -> str:
-    """`source` with the later lines of each quoted or bracketed value deeper than its key, as only npm demands."""
+    """Indent the later lines of each quoted or bracketed value deeper than its key, as only npm demands."""
     lines = source.split("\n")
     for key, node in _closed_values(tree(source)):
         depth = key.start_mark.column + 1
@@ -71,7 +71,7 @@ def pairs(mapping: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:
 
 
 def scalar(value: str) -> str:
-    """One line of YAML that versions 1.1 and 1.2 both read as this string."""
+    """Return one line of YAML that versions 1.1 and 1.2 both read as this string."""
     return value if value.isprintable() and _PLAIN.fullmatch(value) else quoted(value)
 
 
@@ -81,7 +81,7 @@ def quoted(value: str) -> str:
 
 
 def flow(value: Any) -> str:
-    """A string, list or mapping on one line."""
+    """Write a string, list or mapping on one line."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
@@ -90,7 +90,7 @@ def flow(value: Any) -> str:
 
 
 def _closed_values(mapping: yaml.Node | None) -> Iterator[tuple[yaml.Node, yaml.Node]]:
-    """The values in quotes or brackets, with their keys."""
+    """Yield the values that are in quotes or brackets, with their keys."""
     if not isinstance(mapping, yaml.MappingNode) or mapping.flow_style:
         return
     for key, node in pairs(mapping):
@@ -115,7 +115,7 @@ def _unshielded(node: yaml.ScalarNode) -> str:
 
 
 class _Expansion:
-    """Turns nodes into plain values, and counts what aliases expand to."""
+    """This turns nodes into plain values, and counts what aliases expand to."""
 
     def __init__(self, shielded: bool) -> None:
         self._shielded = shielded

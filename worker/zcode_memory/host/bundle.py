@@ -30,7 +30,7 @@ def is_this_release(folder: Path) -> bool:
 
 
 def write_bundle(folder: Path) -> None:
-    """Replaces whatever is there, the JavaScript plugin included, once the new files are complete."""
+    """Replace whatever is in the folder, the JavaScript plugin included, once the new files are complete."""
     staging = folder.with_name(f".{folder.name}.new")
     remove(staging)
     for name, data in bundle_files().items():

@@ -42,7 +42,7 @@ def check_installation(home: Path, profile_name: str, dsh_program: str | None, r
 
 
 def is_working(profile: Profile) -> bool:
-    """True also for another environment's install of this release, which is then left in place."""
+    """Tell whether the plugin would load. Another environment's install of this release counts too."""
     return all(_run("", partial(check, profile), "").ok for check in (_bundle, _interpreter))
 
 
@@ -75,7 +75,7 @@ def _interpreter(profile: Profile) -> str:
 
 
 def _same_root(config: Config, root: str) -> str:
-    """They differ with --root, and when commands follow another profile."""
+    """Check that the profile's root is the commands' root. --root or another profile can make them differ."""
     pinned = config.get("memoryRoot", "").strip()
     if pinned and typed_path(pinned, ErrorCode.ROOT_INVALID) != root:
         raise ValueError(f"This profile's memoryRoot is {pinned}, but these commands use {root}")

@@ -28,7 +28,7 @@ class _Expression(NamedTuple):
 
 
 def followed_profile(home: Path) -> str:
-    """The one whose shell this is, or else the first that has the plugin."""
+    """Return the profile whose shell this is, or else the first that has the plugin."""
     if running := os.environ.get("DSH_PROFILE"):
         return running
     installed = sorted(path.parents[1].name for path in home.glob(f"profiles/*/node_modules/dsh-{_ROW}"))
@@ -54,7 +54,7 @@ class Config:
         return value
 
     def note_evaluated(self, values: dict[str, object]) -> None:
-        """Failing to note them must not stop the worker; the command that needs one says what is missing."""
+        """Record the values of `!!js` settings. A failure is ignored, and the command that needs one says so."""
         with contextlib.suppress(CodedError, OSError, TypeError):
             if not any(b"!!js" in (files.read_bytes(patch) or b"") for patch in self._patches):
                 return
@@ -82,7 +82,7 @@ class Config:
 
     @cached_property
     def _in_force(self) -> tuple[object, Path | None]:
-        """The config, and the file that gave it."""
+        """Return the config, and the file that gave it."""
         found: tuple[object, Path | None] = None, None
         for patch in self._patches:
             for row in _rows(patch):

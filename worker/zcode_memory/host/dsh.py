@@ -33,7 +33,7 @@ class Dsh:
 
     @property
     def is_wheel(self) -> bool:
-        """The PyPI wheel's program, or the script that pip makes for it."""
+        """Tell whether this is the PyPI wheel's program, or the script that pip makes for it."""
         with open(self.program, "rb") as file:
             return _WHEEL_PROGRAM in Path(self.program).resolve().name or _WHEEL_PACKAGE.encode() in file.read(1 << 18)
 
@@ -89,7 +89,7 @@ def require_dsh(home: Path, given: str | None) -> Dsh:
 
 
 def _which(name: str) -> str | None:
-    """Not `shutil.which`, which on Windows looks first in the current folder. That may be anyone's repository."""
+    """Find a program on PATH. On Windows `shutil.which` tries the current folder, which may be anyone's."""
     if os.path.dirname(name):
         paths = [os.path.abspath(name)]
     else:

@@ -38,7 +38,7 @@ def name_of(path: str) -> str:
 
 
 def named_after(workspace: str) -> str:
-    """The path that names a folder's project: its repository, or the folder itself."""
+    """Return the path that names a folder's project: its repository, or the folder itself."""
     real = os.path.realpath(workspace)
     repository = repository_of(real)
     if repository is None:
@@ -50,12 +50,12 @@ def named_after(workspace: str) -> str:
 
 
 def user_choice(config: str) -> str | None:
-    """The one folder that the user gave to all projects."""
+    """Return the one memory folder that the user set for all projects, if any."""
     return _chosen_in(os.path.join(config, "settings.json"))
 
 
 def local_choice(workspace: str) -> str | None:
-    """As in Claude Code, the checked-in `settings.json` has no say."""
+    """Return the memory folder set for this project. As in Claude Code, the checked-in settings have no say."""
     real = os.path.realpath(workspace)
     repository = repository_of(real)
     folders = dict.fromkeys([real, repository.top, named_after(real)] if repository else [real])
@@ -63,7 +63,7 @@ def local_choice(workspace: str) -> str | None:
 
 
 def settings_in(file: str) -> dict[str, Any]:
-    """Another program's file, so one that cannot be read says nothing."""
+    """Read another program's settings, taking a file that cannot be read as empty."""
     try:
         return read_json(file)
     except (ValueError, OSError):
@@ -71,7 +71,7 @@ def settings_in(file: str) -> dict[str, Any]:
 
 
 def refuse_as_store(root: str, code: ErrorCode) -> None:
-    """It has the shape of a store, but no folder has its names as keys."""
+    """Refuse Claude Code's folder. It has the shape of a store, but its names are no folder's keys."""
     try:
         names = os.listdir(layout.projects_dir(root))
     except OSError:

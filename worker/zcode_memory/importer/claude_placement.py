@@ -20,7 +20,7 @@ class ClaudeRequest(NamedTuple):
     config_dir: str | None
     workspaces: Sequence[str]
     placements: Mapping[str, str]
-    """Folders, by the names of their projects."""
+    """This maps a project's name to the folder that the user chose for it."""
 
 
 def claude_source(call: Call, request: ClaudeRequest) -> Source:

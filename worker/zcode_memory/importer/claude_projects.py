@@ -23,11 +23,11 @@ class ClaudeProject(NamedTuple):
     folder: str
     file_count: int
     matches: list[str]
-    """Real paths, which may be gone."""
+    """These are the real paths of the folders that it may belong to. Some may be gone."""
 
 
 def claude_projects(config: str, known: Iterable[str], job: Job) -> list[ClaudeProject]:
-    """Those that hold anything."""
+    """Return Claude Code's projects that hold any file."""
     folders = {project.key: project.folder for project in whole_store(config).projects}
     own = {name: set(_session_folders(layout.project_dir(config, name), job)) for name in folders}
     paths = set(filter(_is_path, [*known, *_opened_folders(config)]))
@@ -54,7 +54,7 @@ def claude_projects(config: str, known: Iterable[str], job: Job) -> list[ClaudeP
 
 
 def _names_of(path: str) -> Iterator[tuple[str, str]]:
-    """Each name that Claude Code may have given it, with the folder to work in."""
+    """Yield each name that Claude Code may have given a path, with the folder to work in."""
     real, named = os.path.realpath(path), claude.named_after(path)
     repository = repository_of(real)
     checkout = repository.top if repository and named == repository.git_dir else named
@@ -64,7 +64,7 @@ def _names_of(path: str) -> Iterator[tuple[str, str]]:
 
 
 def _namesakes(path: str) -> Iterator[str]:
-    """Folders beside it that Claude Code names alike, as it does any two Chinese names of one length."""
+    """Yield the sibling folders that Claude Code names alike, as it does any two Chinese names of one length."""
     with contextlib.suppress(OSError):
         for other in Path(path).parent.iterdir():
             if claude.name_of(other.name) == claude.name_of(Path(path).name) and other.is_dir():

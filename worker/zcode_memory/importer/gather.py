@@ -18,7 +18,7 @@ from zcode_memory.store import files
 class SourceFiles:
     folder: str
     paths: dict[str, str] = field(default_factory=dict)
-    """By the name that each file is offered under."""
+    """This maps the name that each file is offered under to its path."""
     more_indexes: list[tuple[str, dict[str, str]]] = field(default_factory=list)
     """The path of each further folder's index, and the new names of its files."""
 

@@ -74,7 +74,7 @@ class Imports:
         return imported
 
     def compare(self, plan_id: str, ref: MemoryRef) -> tuple[Difference, str | None]:
-        """How the two sides differ, and the diff."""
+        """Return how the two sides of a planned file differ, and their diff."""
         plan = self.shown_plans.get(plan_id)
         if plan is None:
             raise CodedError(ErrorCode.IMPORT_PLAN_EXPIRED, "The worker no longer holds that plan. Scan again.")

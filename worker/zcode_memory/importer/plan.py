@@ -33,7 +33,7 @@ class Item(NamedTuple):
 
     @property
     def choices(self) -> tuple[Choice, ...]:
-        """The last keeps their text."""
+        """Return what the user may choose. The last choice keeps their text."""
         if self.action in (PlanAction.COPY, PlanAction.MERGE, PlanAction.SKIP_IDENTICAL):
             return ()
         if self.ours is not None and self.theirs is not None:
@@ -87,7 +87,7 @@ class Plan:
 
     @property
     def id(self) -> str:
-        """Equal for equal plans, so another worker can tell whether a plan still holds."""
+        """Return a hash of the plan, so that another worker can tell whether a plan still holds."""
         digest = hashlib.sha256(ascii((self.source.root, self.target_root, str(self.kind))).encode())
         for project in self.projects:
             items = [f"{item.name}\0{item.action}\0{item.theirs}\0{item.ours}" for item in project.items]

@@ -47,7 +47,7 @@ class Source(NamedTuple):
     unplaced: list[Unplaced] | None = None
     """Only Claude Code has such projects."""
     has_memories: bool = False
-    """It is known to, though there may be none to bring."""
+    """The source is known to have memories, though there may be none to import."""
 
 
 def same_folder(one: str, other: str) -> bool:
@@ -70,7 +70,7 @@ def one_folder(folder: str, key: str) -> Source:
 
 
 def _list_top(folder: str) -> list[str] | None:
-    """None for a source that is absent. One that cannot be listed is an error."""
+    """List a source, or return None if it is absent. One that cannot be listed is an error."""
     try:
         return os.listdir(folder)
     except FileNotFoundError:
@@ -80,7 +80,7 @@ def _list_top(folder: str) -> list[str] | None:
 
 
 def list_files(top: str, project: SourceProject, left_out: list[LeftOut]) -> list[str]:
-    """The names to bring over. Whatever else is there, locks and temporary files apart, goes into `left_out`."""
+    """Return the names to import. All else, apart from locks and temporary files, goes into `left_out`."""
     names, pending = [], [""]
     if not files.is_inside(project.folder, top):
         left_out.append(LeftOut(project.key, "", LeftOutReason.OUTSIDE_LINK))

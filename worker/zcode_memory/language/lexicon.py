@@ -41,7 +41,7 @@ def language_of(words: list[str]) -> str:
 
 
 def segments(run: str, language: str) -> list[tuple[str, float]]:
-    """The likeliest words of a run without spaces, each with its Zipf value."""
+    """Return the likeliest words of a run without spaces, each with its Zipf value."""
     known = frequencies(language)
     best = [(0.0, 0)]
     for end in range(1, len(run) + 1):
@@ -73,7 +73,7 @@ def _data() -> Path:
 
 
 def _buckets(language: str) -> Iterator[tuple[float, Iterable[str]]]:
-    """Commonest first. After a header, the Nth list has the words of N centibels below 1."""
+    """Yield the words, commonest first. After a header, the Nth list has those of N centibels below 1."""
     with gzip.open(_data() / f"small_{language}.msgpack.gz") as file:
         lists = msgpack.Unpacker(file, read_size=1 << 13)
         lists.read_array_header()

@@ -20,7 +20,7 @@ class _Call(NamedTuple):
 
 
 class Calls:
-    """One at a time and on one thread, as the use cases expect, while the loop stays free to answer pings."""
+    """Calls run one at a time on one thread, as the use cases expect, while the loop stays free for pings."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime

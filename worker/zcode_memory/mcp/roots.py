@@ -27,7 +27,7 @@ class Folders:
     async def of(
         self, request: ServerRequestContext[Any], params: types.InputResponseRequestParams
     ) -> str | types.InputRequiredResult:
-        """Asks anew for each request, since a client need not announce a change of roots."""
+        """Return a request's folder. The client is asked each time, since it need not announce a change of roots."""
         capabilities = request.session.client_capabilities
         if self._chosen or not capabilities or capabilities.roots is None:
             return self.at_start

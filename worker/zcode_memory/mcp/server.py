@@ -59,7 +59,7 @@ async def _serve_nothing() -> None:
 
 class _Context(NamedTuple):
     memory_dir: str | None
-    """None when it could not be loaded."""
+    """This is None when the context could not be loaded."""
     text: str
 
 

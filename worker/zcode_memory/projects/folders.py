@@ -19,7 +19,7 @@ class Folder(NamedTuple):
 
 
 def nearest_folder(typed: str) -> Folder:
-    """The folder at a path, or else the nearest above it. Without a full path, the home folder."""
+    """List the folder at a path, or else the nearest above it. Without a full path, list the home folder."""
     try:
         wanted = Path(typed_path(typed, ErrorCode.ROOT_RELATIVE))
     except CodedError:

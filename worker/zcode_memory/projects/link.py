@@ -55,14 +55,14 @@ class ProjectLinks:
             return True
 
     def note_remote(self, scope: Scope) -> None:
-        """Of a project in the root that has memories."""
+        """Record the git remote of a project that has memories in the root."""
         key = scope.saves_to.key
         is_there = scope.repository and not scope.link and os.path.isdir(layout.memory_dir(self.catalog.root, key))
         if is_there and scope.repository and (remote := scope.repository.remote()):
             Remotes(self.catalog.root).note(remote, key)
 
     def same_remote(self, scope: Scope) -> list[str]:
-        """Other projects with memories, unless the folder is linked already."""
+        """Return the other projects that have this git remote and memories, unless the folder is linked already."""
         remote = scope.repository.remote() if scope.repository and not scope.link else None
         keys = set(Remotes(self.catalog.root).keys(remote)) if remote else set()
         others = sorted(filter(is_segment, keys - {place.key for place in scope.places} - {layout.GLOBAL}))
@@ -70,7 +70,7 @@ class ProjectLinks:
 
     @staticmethod
     def committed_folder(scope: Scope) -> str | None:
-        """Where teams keep memories in a repository. It is only ever suggested."""
+        """Return the folder in which a team keeps memories in the repository. It is only ever suggested."""
         folder = os.path.join(str(scope.home), ".claude", layout.MEMORY)
         return folder if os.path.isfile(os.path.join(folder, INDEX)) else None
 
@@ -106,7 +106,7 @@ class ProjectLinks:
         return lasting
 
     def _project_of(self, folder: str) -> str | None:
-        """The key of the memory that is meant by a project's own folder, or by a folder of its code."""
+        """Return the key of the memory that is meant by a project's own folder, or by a folder of its code."""
         if os.path.isfile(os.path.join(folder, INDEX)):
             return None
         scope = locate(self.call, folder)

@@ -41,7 +41,7 @@ def main_checkout(call: Call, repository: Repository) -> str | None:
 
 
 def _shared_places(call: Call, folder: str, repository: Repository) -> list[Place]:
-    """The one that is saved to comes first."""
+    """Return the places of a folder in a repository, starting with the one that is saved to."""
     top = shared = repository.top
     main = main_checkout(call, repository)
     if repository.is_worktree and call.options.share_worktrees:
@@ -60,7 +60,7 @@ def _shared_places(call: Call, folder: str, repository: Repository) -> list[Plac
 
 
 def _is_attached(call: Call, place: Place, keys: Collection[str]) -> bool:
-    """Its notes are under one of those keys by now, and would be stale twins, unless ZCode still saves there."""
+    """Tell whether the place's notes were moved to one of `keys`, and ZCode has saved nothing there since."""
     record = call.workspaces.get(place.key)
     if record.attached_to not in keys or place.label == Label.SYMLINK:
         return False

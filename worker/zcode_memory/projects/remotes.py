@@ -14,7 +14,7 @@ _ADDRESS = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?(?P<host>[^/:]*)(?::\d+(?=/))
 
 
 class Remotes:
-    """An empty file for each pair, so that a sync tool meets no conflict. Only suggestions depend on them."""
+    """Each pair is an empty file, so that a sync tool meets no conflict. Only suggestions depend on them."""
 
     def __init__(self, root: str) -> None:
         self._root = root
@@ -39,7 +39,7 @@ class Remotes:
                 marker.touch()
 
     def _folder(self, remote: str) -> Path:
-        """The same over SSH and HTTPS, and whatever the user name or token."""
+        """Return a remote's folder, which is the same over SSH and HTTPS and for any user name or token."""
         parts = _ADDRESS.fullmatch(remote[:2000])
         address = f"{parts['host']}/{parts['path']}" if parts else remote
         return Path(self._root, _FOLDER, version_of(well_formed(address.lower()).encode()))

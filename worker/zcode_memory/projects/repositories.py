@@ -16,11 +16,11 @@ class Repository(NamedTuple):
     top: str
     """The checkout that holds the folder. A submodule is its own."""
     git_dir: str | None
-    """The one that all its worktrees have in common."""
+    """This is the git folder that all its worktrees have in common."""
     is_worktree: bool = False
 
     def main_checkout(self, known_folders: Callable[[], Iterable[str]]) -> str | None:
-        """None for a bare repository. A separate git folder does not name its checkout, so the first one seen is it."""
+        """Return the main checkout, if any. A separate git folder names none, so the first one seen counts."""
         git_dir = self.git_dir
         if git_dir is None:
             return None
@@ -38,14 +38,14 @@ class Repository(NamedTuple):
         return next((folder for folder in candidates() if _git_dir_of(folder) == git_dir), None)
 
     def remote(self) -> str | None:
-        """The address of `origin`, or else of the first remote."""
+        """Return the address of `origin`, or else of the first remote."""
         sections = _config(self.git_dir) if self.git_dir else {}
         addresses = {name: each.get("url") for name, each in sections.items() if name.startswith("remote ")}
         return addresses.get('remote "origin"') or next(iter(addresses.values()), None)
 
 
 def repository_of(folder: str) -> Repository | None:
-    """`folder` is a real path."""
+    """Return the repository that holds `folder`, which must be a real path."""
     top = os.path.normpath(folder)
     while not _is_marker(marker := os.path.join(top, ".git")):
         parent = os.path.dirname(top)

@@ -14,7 +14,7 @@ from zcode_memory.store.workspaces import Workspaces
 
 
 class Label(StrEnum):
-    """What a place is to the conversation."""
+    """A label says what a place is to the conversation."""
 
     PROJECT = "project"
     REPOSITORY = "repository"
@@ -36,7 +36,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Where new memories are saved, and what else is read."""
+    """A scope says where new memories are saved, and what else is read."""
 
     saves_to: Place
     also_reads: tuple[Place, ...] = ()
@@ -50,7 +50,7 @@ class Scope:
         return cls(Place(check_key(key), Label.PROJECT))
 
     def with_global(self) -> "Scope":
-        """All that a conversation reads."""
+        """Return the scope with global memory added, which is all that a conversation reads."""
         others = () if self.saves_to.key == GLOBAL else (*self.also_reads, Place(GLOBAL, Label.GLOBAL))
         return replace(self, also_reads=others)
 
@@ -67,7 +67,7 @@ class Scope:
                 workspaces.seen(place.key, place.workspace)
 
     def listings(self, catalog: Catalog) -> list[Listing]:
-        """Of those places that exist."""
+        """Return the listings of the places that exist."""
         return [listing for place in self.places if (listing := catalog.find(place.key))]
 
     def required_listings(self, catalog: Catalog) -> list[Listing]:
@@ -79,7 +79,7 @@ class Scope:
             raise link_missing(f"The project {self.link.key}, which {self.link.workspace} is linked to,")
 
     def find(self, catalog: Catalog, name: str) -> MemoryRef:
-        """The first place that has the name, or else where it would be saved. Global memory needs its label."""
+        """Return the memory in the first place that has it, or else where it would go. Global needs its label."""
         for place in self.also_reads:
             if name.startswith(f"{place.label}:"):
                 return MemoryRef(place.key, check_name(self.without_label(name)))
@@ -96,7 +96,7 @@ class Scope:
         return name[: len(name) - len(bare)] + with_suffix(bare)
 
     def spell(self, catalog: Catalog, ref: MemoryRef) -> str:
-        """The name, with its place's label where that is global or an earlier place has the same name."""
+        """Return the name, with its place's label where that is global or an earlier place has the same name."""
         label = next(place.label for place in self.places if place.key == ref.key)
         is_plain = label != Label.GLOBAL and self.find(catalog, ref.name) == ref
         return ref.name if is_plain else f"{label}:{ref.name}"

@@ -31,7 +31,7 @@ def default_zcode_root() -> str:
 
 
 def zcode_root(picked: str | None) -> str:
-    """The folder that holds ZCode's `projects`. A user may pick any folder from the storage folder down to it."""
+    """Return the folder that holds ZCode's `projects`. A user may pick any from the storage folder down to it."""
     if not (picked and picked.strip()):
         storage = _zcode_storage()
         if storage.note:

@@ -23,7 +23,7 @@ class LineReader:
         self._skipping = False
 
     def read(self) -> bytes | None:
-        """The next line; None at the end. A line is refused once it passes the limit, and the rest is never held."""
+        """Return the next line, or None at the end. A line is refused at the limit, and the rest is never held."""
         while self._skipping:
             rest = self._stream.readline(_CHUNK_BYTES)
             self._skipping = bool(rest) and not rest.endswith(b"\n")
@@ -35,7 +35,7 @@ class LineReader:
 
 
 def parse(line: bytes) -> Any:
-    """Raises ValueError."""
+    """Parse one message, or raise ValueError."""
     try:
         return orjson.loads(line)
     except orjson.JSONDecodeError:

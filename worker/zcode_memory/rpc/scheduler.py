@@ -37,7 +37,7 @@ class Scheduler:
         self._finished = threading.Event()
 
     def run(self) -> None:
-        """Returns when the input has ended and everything is answered."""
+        """Run tasks until the input has ended and everything is answered."""
         self._reader = threading.current_thread()
         self._read()
         self._finished.wait()

@@ -65,7 +65,7 @@ class Server:
         return Task(urgency, lambda pause: self._send(step(pause)))
 
     def _accept(self, message: Any) -> tuple[Urgency, Step]:
-        """Runs as the message is read, so a cancellation takes effect at once."""
+        """Turn a message into a step. This runs as it is read, so a cancellation takes effect at once."""
         if not isinstance(message, dict) or type(message.get("id")) not in _ID_TYPES:
             return _refusal(None, _INVALID_REQUEST, "A request is an object whose id is a string or a number.")
         request_id, name, params = message.get("id"), message.get("method"), message.get("params")
@@ -117,7 +117,7 @@ class Server:
 
 
 def _without_reply(step: Step) -> Step:
-    """For a notification."""
+    """Drop a step's reply, since a notification gets none."""
 
     def run(pause: Pause) -> None:
         step(pause)

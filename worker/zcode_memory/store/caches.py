@@ -22,7 +22,7 @@ class CacheFiles(NamedTuple):
 
 
 def cache_files(settings: Settings, folder: str) -> CacheFiles:
-    """Of the project with this memory folder."""
+    """Return the cache files of the project with this memory folder."""
     name, cache = f"{_project(folder)}.{_FORMAT}.sqlite", settings.state_dir / "cache"
     return CacheFiles(cache / "words" / name, cache / "meaning" / name)
 
@@ -32,7 +32,7 @@ def folded_file(settings: Settings, folder: str) -> Path:
 
 
 def prepare(settings: Settings, folder: str, file: Path) -> None:
-    """Before a project's cache is opened. Its folder is noted, for `prune`."""
+    """Create the folders for a project's cache, and record the project's own folder for `prune`."""
     note = file.parents[1] / "folders" / file.name.partition(".")[0]
     if not (file.exists() and note.exists()):
         settings.make_state_dir("cache", file.parent.name)
@@ -41,7 +41,7 @@ def prepare(settings: Settings, folder: str, file: Path) -> None:
 
 
 def prune(settings: Settings, below: str = "") -> None:
-    """The text of a deleted project must not live on here. `below` keeps off other drives, which may hang."""
+    """Delete the caches of deleted projects. `below` keeps the check off other drives, which may hang."""
     cache = settings.state_dir / "cache"
     for note in cache.glob("folders/*"):
         with contextlib.suppress(OSError):

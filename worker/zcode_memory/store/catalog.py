@@ -38,7 +38,7 @@ class Catalog:
         self._linked_identities: dict[str, tuple[int, int]] = {}
 
     def link_folders(self, folders: dict[str, str]) -> None:
-        """Folders outside the root that count as projects, by their keys."""
+        """Set the folders outside the root that count as projects, by their keys."""
         if folders != self._linked:
             for key in self._linked:
                 self._drop(key)
@@ -75,7 +75,7 @@ class Catalog:
         return found
 
     def find(self, key: str) -> Listing | None:
-        """None where there is no project. One that is there but out of reach is an error."""
+        """Return a project's listing, or None if there is no such project. One that is out of reach is an error."""
         if key.startswith(layout.LINKED):
             self._drop_if_swapped(key)
         if (listing := self._fresh.get(key)) and listing.links_still_match():
@@ -106,15 +106,15 @@ class Catalog:
         raise CodedError(ErrorCode.PROJECT_NOT_FOUND, f"There is no project {key} in {self.root}.")
 
     def folder_of(self, key: str) -> str:
-        """Where its files would be, whether or not they can be reached."""
+        """Return the folder for a project's files, whether or not it can be reached."""
         return self._linked.get(key) or layout.memory_dir(self.root, key)
 
     def top_of(self, key: str) -> str:
-        """The root, or the linked folder: what a project's links and new folders must stay in."""
+        """Return the root or the linked folder, which a project's links and new folders must stay in."""
         return self._linked.get(key, self.root)
 
     def locate(self, path: str) -> MemoryRef | None:
-        """The memory that a write to `path` would really change, if any."""
+        """Return the memory that a write to `path` would really change, if any."""
         if ref := layout.locate(self.root, path):
             return ref
         names = ((key, layout.name_below(folder, path)) for key, folder in self._linked.items())
@@ -132,7 +132,7 @@ class Catalog:
         return os.path.isfile(self.memory_dir(ref.key) / check_name(ref.name))
 
     def read(self, ref: MemoryRef, limit: int = MAX_TEXT_BYTES) -> files.Contents | None:
-        """Always from the disk: `stat` cannot show every change on every system."""
+        """Read a memory from the disk and never from a cache, since `stat` cannot show every change."""
         name = check_name(ref.name)
         path = self.memory_dir(ref.key) / name
         if ("/" in name or files.is_link(path)) and not files.is_inside(path, self.top_of(ref.key)):
@@ -162,7 +162,7 @@ class Catalog:
         return listing
 
     def _find_or_explain(self, key: str) -> Listing | None:
-        """Among all projects, one that is out of reach is listed as empty, with the reason."""
+        """Return a project's listing. One that is out of reach is listed as empty, with the reason."""
         try:
             return self.find(key)
         except CodedError as error:
@@ -208,7 +208,7 @@ class Catalog:
         self._watcher.forget(key)
 
     def _identify(self) -> tuple[int, int] | None:
-        """Which folder `projects` is just now; the root may have been swapped or removed."""
+        """Return the device and inode of `projects`, since the root may have been swapped or removed."""
         try:
             info = os.lstat(self._projects)
         except OSError as error:

@@ -36,7 +36,7 @@ class Contents(NamedTuple):
 
 
 def read(path: str | Path, limit: int = MAX_READ_BYTES) -> Contents | None:
-    """None unless a regular file is there. Raises EFBIG past `limit`."""
+    """Return a regular file's contents, or None if there is none. Raise EFBIG past `limit`."""
     try:
         descriptor = os.open(path, _READ_FLAGS)
     except OSError as error:
@@ -72,7 +72,7 @@ def staged(
     mtime_ns: int | None = None,
     flushed: bool = True,
 ) -> Iterator[Path]:
-    """`data` on disk, ready for `put_in_place`; unless `flushed`, only after `flush_together`.
+    """Write `data` to a temporary file for `put_in_place`. Unless `flushed`, call `flush_together` first.
 
     The name is this writer's own, even if a lock has failed.
     """
@@ -91,7 +91,7 @@ def staged(
 
 
 def put_in_place(staging: Path, path: Path, check: Callable[[], None] = lambda: None) -> None:
-    """`check` runs before each try, since whoever has the file open may be writing it."""
+    """Rename a staged file to `path`. `check` runs before each try, since whoever has it open may be writing."""
     _when_free(path, check, lambda: os.replace(staging, path))
 
 
@@ -110,7 +110,7 @@ def replace(path: Path, data: bytes, mode: int = 0o600) -> None:
 
 
 def mode_of_copy(mode: int) -> int:
-    """A copy is ours: we may write it, and it runs with nobody's rights."""
+    """Return the mode for a copy, which we may write and which runs with nobody's rights."""
     return mode & 0o777 | stat.S_IWUSR
 
 
@@ -149,7 +149,7 @@ def flush_together(paths: Sequence[Path]) -> None:
 
 
 def is_link(path: str | Path) -> bool:
-    """Also for a Windows junction, which Python takes for a plain folder."""
+    """Tell whether a path is a link or a Windows junction, which Python takes for a plain folder."""
     try:
         info = os.lstat(path)
     except (OSError, ValueError):
@@ -158,7 +158,7 @@ def is_link(path: str | Path) -> bool:
 
 
 def is_inside(path: str | Path, folder: str | Path) -> bool:
-    """After following links."""
+    """Tell whether `path` is in `folder` once links are followed."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 

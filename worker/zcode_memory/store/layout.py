@@ -17,7 +17,7 @@ MAX_DEPTH = 64
 
 
 class MemoryRef(NamedTuple):
-    """A project and a name."""
+    """A memory is identified by its project's key and its file name."""
 
     key: str
     name: str
@@ -51,14 +51,14 @@ def has_a_project(root: str) -> bool:
 
 
 def locate(root: str, path: str) -> MemoryRef | None:
-    """The memory that a write to `path` would really change, if any."""
+    """Return the memory that a write to `path` would really change, if any."""
     key, _, rest = (name_below(os.path.realpath(projects_dir(root)), path) or "").partition("/")
     folder, _, name = rest.partition("/")
     return MemoryRef(key, name) if folder == MEMORY and name else None
 
 
 def name_below(real_folder: str, path: str) -> str | None:
-    """With links followed; None unless it is a memory's name."""
+    """Return the memory name that `path` has in the folder once links are followed, or None."""
     if "\0" in path or not os.path.isabs(path):
         return None
     real = Path(os.path.realpath(path))

@@ -13,7 +13,7 @@ class Link(NamedTuple):
     workspace: str
     key: str
     folder: str | None = None
-    """A real path, for memories outside the root."""
+    """This is the real path of memories that are outside the root."""
 
 
 class Links:

@@ -27,7 +27,7 @@ Stamp = tuple[str, int, int, int, int]
 
 
 class ListedFile:
-    """One version of one file. A change makes a new one, so it serves as a key for whatever is derived."""
+    """This is one version of one file. A change makes a new object, so it can be the key of a cache."""
 
     __slots__ = ("_header", "folder", "key", "mtime_ms", "name", "seen_ns", "settled", "size", "stamp")
 
@@ -48,7 +48,7 @@ class ListedFile:
         return MemoryRef(self.key, self.name)
 
     def read(self, limit: int = files.MAX_READ_BYTES) -> bytes | None:
-        """None if it is unreadable or too large; empty if it has just vanished."""
+        """Return the bytes: None if the file is unreadable or too large, and empty if it has just vanished."""
         try:
             return files.read_bytes(f"{self.folder}/{self.name}", limit) or b""
         except OSError:
@@ -65,7 +65,7 @@ class ListedFile:
 
     @property
     def is_rule(self) -> bool:
-        """Whether the note holds for every task, as what the user is or has asked for does."""
+        """Tell whether the note holds for every task, as what the user is or has asked for does."""
         return self.header().type in _RULE_TYPES
 
     @property
@@ -78,7 +78,7 @@ class ListedFile:
 
 
 def _is_past(stamp: Stamp, now_ns: int) -> bool:
-    """Whether a write from now on would give another stamp."""
+    """Tell whether a write from now on would give another stamp."""
     _, _, mtime_ns, ctime_ns, _ = stamp
     # An old ctime shows that a future mtime was set by hand. On Windows, ctime is the time of creation.
     set_ahead = mtime_ns > now_ns + _TICK_NS and sys.platform != "win32"
@@ -90,7 +90,7 @@ def _stamp(name: str, info: os.stat_result) -> Stamp:
 
 
 class Scan:
-    """A walk of one memory folder. Like ZCode, it follows links to files and not links to folders."""
+    """A scan walks one memory folder. Like ZCode, it follows links to files and not links to folders."""
 
     def __init__(self, root: str, folder: str) -> None:
         self.folder = folder
@@ -173,7 +173,7 @@ class Scan:
 
 
 class Listing:
-    """Immutable, so a long job can keep one while other calls refresh the catalog."""
+    """A listing is immutable, so a long job can keep one while other calls refresh the catalog."""
 
     def __init__(self, key: str, scan: Scan, earlier: "Listing | None") -> None:
         self.key = key
@@ -199,7 +199,7 @@ class Listing:
         self._links_settled = all(file.settled for file in self.files if file.name in scan.linked)
 
     def links_still_match(self) -> bool:
-        """All that needs a look while no event has come."""
+        """Tell whether linked files are unchanged. Nothing else needs a look while no event has come."""
         return self._links_settled and (not self._scan.linked or self._scan.links_are_unchanged())
 
     def file(self, name: str) -> ListedFile | None:
@@ -207,7 +207,7 @@ class Listing:
 
     @cached_property
     def version(self) -> str:
-        """By the names and bytes of its files, so that a copy has the same."""
+        """Return a hash of the files' names and bytes, so that a copy has the same version."""
         parts = sorted(file.name + version_of(file.read() or b"") for file in self.files)
         return version_of("\0".join(parts).encode())
 

@@ -29,7 +29,7 @@ def dsh_home(given: str | None = None) -> Path:
 
 
 def typed_path(text: str, code: ErrorCode) -> str:
-    """An absolute path as people type or paste it. A relative one fails with `code`."""
+    """Return the absolute path that a person typed or pasted. A relative one fails with `code`."""
     path = text.strip()
     if len(path) > 1 and path[0] + path[-1] in _QUOTES:
         path = path[1:-1]
@@ -50,7 +50,7 @@ def path_id(path: str) -> str:
 
 
 def read_json(path: str | Path) -> dict[str, Any]:
-    """A JSON object that a person may have edited; empty if absent. Raises ValueError or OSError."""
+    """Return a JSON object that a person may have edited, empty if absent. Raise ValueError or OSError."""
     data = files.read_bytes(path)
     value = {} if data is None else orjson.loads(decode(data).raw)
     if not isinstance(value, dict):
@@ -73,7 +73,7 @@ class Settings:
         self._keeps_root = False
 
     def root(self) -> Root:
-        """Read anew on every call: another process may have changed the setting.
+        """Return the root, read anew on every call, since another process may have changed the setting.
 
         A custom root is created once, when it is set. If it is missing later, its drive is away or it was moved,
         and an empty one in its place would hide that.
@@ -91,7 +91,7 @@ class Settings:
         return root
 
     def keep_root(self) -> None:
-        """For a process that may write: from now on, a root that may be created is there."""
+        """Create the root now and whenever it is missing, if that is allowed. Only a process that writes asks."""
         self._keeps_root = True
         root = self.root()
         # Nothing tells us when the config is edited, so a pinned root counts as set when it is first used.
@@ -122,7 +122,7 @@ class Settings:
         return saved
 
     def save(self, name: str, value: object) -> None:
-        """None removes it."""
+        """Store a setting, or remove it if the value is None."""
         write_json(
             Path(self._file), {key: each for key, each in (self.saved() | {name: value}).items() if each is not None}
         )
@@ -187,7 +187,7 @@ def _away(root: Root, cure: str) -> CodedError:
 
 
 def _check_writable(root: str) -> None:
-    """By trying: a mode does not show an ACL or a read-only mount."""
+    """Try a write, since a mode does not show an ACL or a read-only mount."""
     for folder in (root, layout.projects_dir(root)):
         if os.path.isdir(folder):
             with files.staged(Path(folder), b""):

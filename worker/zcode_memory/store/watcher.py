@@ -36,7 +36,7 @@ class Watcher:
                 self._inotify = INotify()
 
     def watch(self, folder: str, owner: str) -> bool:
-        """Call before listing the folder, so that no change falls in between."""
+        """Watch a folder. Call this before listing it, so that no change falls in between."""
         if self._inotify is None or self._libc.statfs(os.fsencode(folder), self._statfs):
             return False
         if self._statfs[0] & 0xFFFFFFFF not in _LOCAL:
@@ -62,7 +62,7 @@ class Watcher:
             self.forget(owner)
 
     def drain(self) -> set[str] | None:
-        """The keys that changed, with PROJECTS if the set of keys may have. None when anything may have."""
+        """Return the keys that changed, with PROJECTS if the set of keys may have, or None if anything may have."""
         changed: set[str] = set()
         for event in self._inotify.read(timeout=0) if self._inotify else ():
             owners = self._owners.get(event.wd, ())

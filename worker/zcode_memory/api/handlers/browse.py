@@ -130,7 +130,7 @@ def _detailed(call: Call, plain: list[Row], listed: list[ListedFile]) -> list[Ro
 
 
 def _merged(key: str, parts: dict[str, list[Row]]) -> list[Row]:
-    """One list, in which only the rows of other projects name theirs."""
+    """Merge the rows of several projects, and add a key to those that are not from `key`."""
     own = parts.pop(key, [])
     others: list[Row] = [{**row, "key": other} for other, part in parts.items() for row in part]
     return sorted(own + others, key=_NEWEST, reverse=True) if others else own

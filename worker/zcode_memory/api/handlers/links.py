@@ -1,4 +1,4 @@
-"""Live links."""
+"""Linking a folder to another project's memory, or to a folder of memories."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Around a write by dsh's own file tools."""
+"""What happens before and after a write by dsh's own file tools."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ def link_title(name: str) -> str:
 
 
 def restates(summary: str, description: str) -> bool:
-    """The summary is the description, perhaps cut short, and not someone's own wording."""
+    """Tell whether the summary is the description, perhaps cut short, and not someone's own wording."""
     summary, whole = summary.replace("\\|", "|").casefold(), _summary(description, len(description) + 1).casefold()
     if summary.endswith("…") and len(summary) > 1:
         return whole.startswith(summary[:-1])
@@ -38,7 +38,7 @@ def summary_of(line: str, link: FileLink) -> str:
 
 
 def with_summary(line: str, links: tuple[FileLink, ...], link: FileLink, description: str, sure: bool) -> str | None:
-    """None when that cannot be done without garbling the line. `sure`: the present summary is a description."""
+    """Return the line with a new summary, or None if that would garble it. `sure` says the old is a description."""
     start, end = _summary_span(line, link)
     if (start, end) != link.words:
         if not sure and len(_other_cells(line, link)) > 1:
@@ -76,7 +76,7 @@ def relinked(line: str, link: FileLink, name: str) -> str:
 
 
 def without(line: str, links: tuple[FileLink, ...], doomed: set[FileLink]) -> str | None:
-    """The line without these links and their words; None when it was about them alone."""
+    """Return the line without these links and their words, or None if it was about them alone."""
     owners = [link for link in links if link.words]
     if owners and doomed >= set(owners) and (owners[0].alone or len(owners) > 1):
         return None

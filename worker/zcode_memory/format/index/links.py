@@ -22,7 +22,7 @@ _EMPHASIS = re.compile(r"[*_]{0,3}")
 
 
 class Names(NamedTuple):
-    """What it takes to tell which file a link means."""
+    """This holds what is needed to tell which file a link means."""
 
     folder: str = ""
     """The end of the project's path, by which an absolute link is known."""
@@ -33,7 +33,7 @@ class Names(NamedTuple):
 
 class FileLink(NamedTuple):
     name: str
-    """In NFC, since macOS and its users spell one name in two ways."""
+    """The name is in NFC, since macOS and its users spell one name in two ways."""
     title: str
     start: int
     end: int

@@ -32,7 +32,7 @@ class LoadedIndex:
 
     @property
     def overflow(self) -> str:
-        """By how much, in a sentence."""
+        """Say in a sentence by how much the index is over ZCode's limits."""
         return (
             f"MEMORY.md has {self.lines} lines and {self.units} characters, over the limit of {MAX_LINES} lines and "
             f"{MAX_UNITS} characters: {self.lines - self.loaded_lines} lines "

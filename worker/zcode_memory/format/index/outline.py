@@ -19,7 +19,7 @@ class Heading(NamedTuple):
 
 class Section(NamedTuple):
     headings: tuple[Heading, ...]
-    """Outermost first. A title that opens the file stands only in its own section."""
+    """The outermost comes first. A title that opens the file stands only in its own section."""
     start: int
     body: int
     end: int
@@ -49,7 +49,7 @@ def item_end(lines: list[str], number: int) -> int:
 
 
 class Outline:
-    """Of lines without their line ends."""
+    """An outline finds the headings and sections in lines that have no line ends."""
 
     def __init__(self, lines: list[str]) -> None:
         text = "\n".join(lines) + "\n"
@@ -63,7 +63,7 @@ class Outline:
         return self.sections[max(0, bisect_right(self.sections, number, key=lambda section: section.start) - 1)]
 
     def home(self, kind: str | None = None) -> Section:
-        """Where a new entry belongs: under a heading named for its type, or else under none but the title."""
+        """Return the section for a new entry: one named for its type, or else the one under the title alone."""
         if kind and (named := self._by_path.get((kind,))):
             return named
         top, *others = self.sections

@@ -17,7 +17,7 @@ class SecretGuard:
     enabled: bool
 
     def masked(self, text: str) -> str:
-        """Give it a whole text: a secret that an excerpt has cut may no longer be recognised."""
+        """Mask the secrets in a whole text. In an excerpt, a secret that was cut may not be recognised."""
         if not self.enabled:
             return text
         return _remembered_mask(text) if len(text) <= _REMEMBERED_CHARACTERS else mask(text)

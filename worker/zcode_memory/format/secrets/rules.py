@@ -116,7 +116,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_reference(value: str) -> bool:
-    """Whether `value` names, locates or describes a secret, as a path or a variable does."""
+    """Tell whether `value` names, locates or describes a secret, as a path or a variable does."""
     return len(value) <= _LONGEST_REFERENCE and bool(_REFERENCE.fullmatch(value) or _DESCRIPTION.fullmatch(value))
 
 
@@ -158,7 +158,7 @@ def looks_like_password(value: str, stands_alone: bool) -> bool:
 
 
 def _looks_generated(value: str) -> bool:
-    """Whether it has a long part in hex, or one in which case and digits alternate too often for words."""
+    """Tell whether it has a long part in hex, or one in which case and digits alternate too often for words."""
     for part in re.findall("[A-Za-z0-9+/]{16,}", value):
         words = re.findall("[A-Z]?[a-z]+|[A-Z]|[0-9]+", part)
         if len(words) * 4 > len(part) or re.fullmatch("[0-9a-f]{32,}", part):

@@ -44,7 +44,7 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """The values alone, in order and never overlapping."""
+    """Return the secrets' values without their labels, in order and never overlapping."""
     text = _STAND_IN.sub(lambda match: "<" + "_" * (len(match[0]) - 2) + ">", text)
     found = [*_as_spelt(text), *_in_frontmatter_values(text)]
     # The sort is stable, so of two that start together a provider's name wins over a general one.
@@ -59,7 +59,7 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def mask(text: str) -> str:
-    """`text` with the same number of lines, and the kind of each secret in place of its value."""
+    """Return `text` with the same number of lines, and the kind of each secret in place of its value."""
     parts, done = [], 0
     for kind, start, end in find_secrets(text):
         parts += [text[done:start], f"{MASK}: {kind}]", *_LINE_END.findall(text, start, end)]

@@ -52,7 +52,7 @@ def _project(listing: Listing) -> results.Project:
         "memoryCount": len(listing.files),
         "indexPresent": any(file.name == INDEX for file in listing.files),
         "totalBytes": listing.total_bytes,
-        "lastModifiedMs": listing.files[0].mtime_ms if listing.files else 0,
+        "lastModifiedMs": listing.newest_ms,
     }
     if listing.key.startswith(LINKED):
         row["slug"], row["linkedFolder"] = slug_of(listing.key.removeprefix(LINKED)), listing.folder

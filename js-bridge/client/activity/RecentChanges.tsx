@@ -23,6 +23,9 @@ export function RecentChanges({ undoing, onSelect }: Pick<Linking, "onSelect"> &
   const listed = useQuery("listChanges", open ? { limit } : null);
   return (
     <>
+      {undoing.action.busy && <Notice>{t("working")}</Notice>}
+      {undoing.outcome && <Outcome outcome={undoing.outcome} onClose={undoing.clear} />}
+      <ActionError action={undoing.action} />
       <details className="zm-group" onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary>{t("changes.title")}</summary>
         {open && (
@@ -50,9 +53,6 @@ export function RecentChanges({ undoing, onSelect }: Pick<Linking, "onSelect"> &
           </Loaded>
         )}
       </details>
-      {undoing.action.busy && <Notice>{t("working")}</Notice>}
-      {undoing.outcome && <Outcome outcome={undoing.outcome} onClose={undoing.clear} />}
-      <ActionError action={undoing.action} />
     </>
   );
 }
@@ -72,7 +72,7 @@ function Outcome({ outcome, onClose }: { outcome: Undone; onClose(): void }) {
       <Group open title={t("import.errors")} items={errors}>
         {(error) => <Detail message={error} />}
       </Group>
-      <Group open title={t("import.leftAlone")} items={leftAlone}>
+      <Group open title={t("changes.leftAlone")} items={leftAlone}>
         {fileName}
       </Group>
     </section>

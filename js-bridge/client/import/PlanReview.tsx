@@ -68,6 +68,8 @@ export function PlanReview({ plan, children, onConfirm, onBack }: Props) {
             "total.projects": totals.copyProjects,
             "total.files": totals.copyFiles,
             "total.indexes": totals.mergeIndexes,
+            "total.replaced": totals.replaceFiles || undefined,
+            "total.removed": totals.removeFiles || undefined,
             "total.skipped": totals.skipFiles,
             "total.conflicts": totals.conflicts,
           }}

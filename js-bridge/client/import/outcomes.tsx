@@ -15,12 +15,14 @@ export function Figures({ figures }: { figures: Partial<Record<Key, number>> }) 
   const { t } = usePage();
   return (
     <dl className="zm-figures">
-      {Object.entries(figures).map(([label, figure]) => (
-        <div key={label}>
-          <dt className="zm-hint">{t(label as Key)}</dt>
-          <dd>{figure}</dd>
-        </div>
-      ))}
+      {Object.entries(figures)
+        .filter(([, figure]) => figure !== undefined)
+        .map(([label, figure]) => (
+          <div key={label}>
+            <dt className="zm-hint">{t(label as Key)}</dt>
+            <dd>{figure}</dd>
+          </div>
+        ))}
     </dl>
   );
 }

@@ -339,6 +339,8 @@ export const en = {
   "total.projects": "New projects",
   "total.files": "Files added to existing projects",
   "total.indexes": "Merged indexes",
+  "total.replaced": "Replaced",
+  "total.removed": "Removed",
   "total.skipped": "Skipped",
   "total.conflicts": "Conflicts",
   "reason.content": "The texts differ.",
@@ -482,6 +484,7 @@ export const en = {
   "changes.title": "Changes that can be undone",
   "changes.none": "There is nothing to undo.",
   "changes.older": "Show older ones",
+  "changes.leftAlone": "Left alone, as one or more of them changed since",
   "changes.outcome": "What the undo did",
 
   error: "That did not work",

@@ -324,6 +324,8 @@ export const zh: typeof en = {
   "total.projects": "新项目",
   "total.files": "现有项目新增文件",
   "total.indexes": "合并索引",
+  "total.replaced": "替换",
+  "total.removed": "移除",
   "total.skipped": "跳过",
   "total.conflicts": "冲突",
   "reason.content": "内容不同。",
@@ -465,6 +467,7 @@ export const zh: typeof en = {
   "changes.title": "可撤销的改动",
   "changes.none": "没有可撤销的改动。",
   "changes.older": "显示更早的改动",
+  "changes.leftAlone": "其中有文件此后被修改过，因此未改动",
   "changes.outcome": "撤销结果",
 
   error: "操作未成功",

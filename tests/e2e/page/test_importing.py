@@ -154,6 +154,7 @@ def test_a_second_import_shows_their_edits_and_the_lines_that_both_changed(visit
     expect(conflicts.get_by_role("tab")).to_have_count(3)
     expect(page.role("list", "plan.replace", **whose).get_by_role("listitem")).to_contain_text(["declined", "edited"])
     expect(page.role("list", "plan.remove").get_by_role("listitem")).to_contain_text(["dropped", "spared"])
+    page.sees("total.replaced")
     conflicts.scroll_into_view_if_needed()
     page.state("plan-lines")
     page.button("import.compare", page.role("list", "plan.merge")).click()

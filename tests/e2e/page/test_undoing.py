@@ -43,7 +43,7 @@ def test_a_rename_reads_as_one_and_is_undone_from_the_log(visit, site, shop):
     put(shop, {"boards.md": memory("Edited behind the page")})
     page.button("undo", log).dblclick()
     page.sees("change.notUndone")
-    expect(page.role("list", "import.leftAlone")).to_contain_text("shop/boards.md")
+    expect(page.role("list", "changes.leftAlone")).to_contain_text("shop/boards.md")
     page.state("log-left-alone")
     (shop / "boards.md").write_bytes(written["boards.md"])
     page.button("undo", log).dblclick()
@@ -90,7 +90,7 @@ def test_an_import_and_a_share_are_one_row_each_and_ask_before_an_undo(visit, si
     page.confirm("undo.title", "cancel")
     assert (shop / "b.md").exists()
     page.undo(log.last)
-    expect(page.role("list", "import.leftAlone")).to_have_text("shop/a.md")
+    expect(page.role("list", "changes.leftAlone")).to_have_text("shop/a.md")
     page.state("log-import-undone")
     assert [(shop / name).exists() for name in ("a.md", "b.md", "later.md")] == [True, False, True]
 

@@ -201,6 +201,8 @@ class Reverter:
         written, listed_before = set[str](), set[str]()
         for record in records:
             before, after = (index.with_bytes(self._ledger.text(each) or b"") for each in (record.before, record.after))
+            if record.after and self._ledger.text(record.after) is None:
+                after = before  # Without the text that was written, nothing tells that change from later ones.
             index = revert(index, before, under_old_names(after), spared)
             written, listed_before = written | set(after.lines), before.listed()
         gone = [r for r in reverted if r.ref.key == key and r not in renames and change.read(r.ref) is None]

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -163,6 +164,8 @@ def test_attached_notes_stay_unread_in_a_copy_and_after_an_upgrade(start, worker
     worker("deleteMemory", workspace=str(shop), name="day")
     copy = shutil.copytree(home, tmp_path / "copy", copy_function=shutil.copy)
     assert seen_from(start(home=copy), shop / "api") == set()
-    record = home / "dsh-zcode-memory/workspaces.json"
-    record.write_text(record.read_text().replace("attachedVersion", "unknownThen"))
+    # An earlier release did not note the version of the attached files.
+    (home / "dsh-zcode-memory/state.sqlite").unlink()
+    record = {project_key(str(shop / "api")): {"workspace": str(shop / "api"), "attachedTo": project_key(str(shop))}}
+    put(home / "dsh-zcode-memory", {"workspaces.json": json.dumps(record)})
     assert seen_from(worker, shop / "api") == set()

@@ -10,6 +10,7 @@ import sqlite3
 import pytest
 
 from tests.support.stores import KEY, folder_of, put, tree
+from zcode_memory.store.state import Kind, State
 
 HISTORY = f"""
 CREATE TABLE revisions (id INTEGER PRIMARY KEY, revision TEXT, key TEXT, name TEXT, action TEXT, at_ms INTEGER,
@@ -83,3 +84,19 @@ def test_a_copy_finds_its_history_and_undo_but_never_guesses(start, home, root, 
     assert worker.envelope("undoImport", importId=import_id)["ok"] == is_known
     assert tree(folder_of(copy / "memories")) == ({} if is_known else {"b.md": b"b"})
     assert tree(folder_of(root)) == {"b.md": b"b"}
+
+
+def test_the_small_state_files(worker, home):
+    state, noted = home / "dsh-zcode-memory", {"memoryRoot": {"js": "root()", "value": "/srv/notes"}}
+    put(state, {"config/web.json": json.dumps(noted), "model-declined": "", "pinned-roots/0123456789abcdef": ""})
+    put(state, {f"hooks/{'a' * 16}{'b' * 16}.json": '{"shown": ["x"], "has_index": true}', "workspaces.json": "{"})
+    with contextlib.closing(sqlite3.connect(put(state / "activity", {}) / "learning.db")) as db:
+        db.executescript("CREATE TABLE cursors (conversation, cursor); INSERT INTO cursors VALUES ('c', '[4,5,[],0]')")
+    worker("status")
+    assert State(state).database.rows("SELECT kind, key, value FROM state ORDER BY kind") == [
+        (Kind.ANSWER, "model-declined", "true"),
+        (Kind.CONFIG, "web", json.dumps(noted)),
+        (Kind.HOOK, "a" * 16, '[["x"], true]'),
+        (Kind.LEARNING, "c", "[4, 5, [], 0]"),
+        (Kind.PINNED_ROOT, "0123456789abcdef", "true"),
+    ]

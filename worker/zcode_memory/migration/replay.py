@@ -12,6 +12,7 @@ from zcode_memory.changes.schema import ChangeRow, ChangeState, Record, Seen, pl
 from zcode_memory.changes.summaries import Pairings
 from zcode_memory.enums import Action, ChangeKind, Via
 from zcode_memory.format.index.edit import Index
+from zcode_memory.format.index.outline import item_end
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_if_any, version_of
 from zcode_memory.migration.old_changes import WRITES, OldChange, OldChanges, derived_id, in_order
@@ -146,17 +147,14 @@ class Replay:
             index, reused = Index(self._root.present(ref) or b""), self._reused_names(key)
             for change, group in groupby(records, lambda record: record.change):
                 removed, revision = list(group), derived_id(change, key)
-                index = index.without(reused | {record.old_ref.name for record in removed})
-                after = self._old.keep(index.to_bytes())
+                names = {record.old_ref.name for record in removed}
+                index = index.without(names)
                 for record in removed:
                     _put_back(index, self._old.removals[record.revision])
-                if self._ledger.rows("SELECT 1 FROM files WHERE revision = ?", revision):
-                    continue
-                if self._ledger.changes("id = ?", change):
-                    memory, before = self._memory(ref, None), self._old.keep(index.to_bytes())
-                    self._insert(
-                        Record(revision, change, memory, Action.DELETE, ref, before, ref, after, in_history=False)
-                    )
+                before, after = (self._old.keep(index.without(n).to_bytes()) for n in (reused - names, reused | names))
+                if self._ledger.changes("id = ?", change) and not self._ledger.records("revision = ?", revision):
+                    record = Record(revision, change, self._memory(ref, None), Action.DELETE, ref, before, ref, after)
+                    self._insert(record._replace(in_history=False))
 
     def _reused_names(self, key: str) -> set[str]:
         """Return the names that a memory left, and that another has had since."""
@@ -209,8 +207,8 @@ class Replay:
     def _base(self, change: OldChange, key: str, line_ids: set[str]) -> Index:
         """Return the source's index at the time of an import, of which only hashes of the lines were kept."""
         source = self._root.settings.home / change.row.details["source"]
-        texts = [self._old.texts.get(str(r.after)) for r in change.records if r.ref == (key, INDEX)]
-        texts += [read_if_possible(Path(folder, INDEX)) for folder in (layout.memory_dir(source, key), source)]
+        texts = [read_if_possible(Path(folder, INDEX)) for folder in (layout.memory_dir(source, key), source)]
+        texts += [self._old.texts.get(str(r.after)) for r in change.records if r.ref == (key, INDEX)]
         indexes = [Index(text or b"") for text in (*texts, self._root.present(MemoryRef(key, INDEX)))]
         for index in indexes:
             ids = ((n, version_of(line.strip().encode("utf-8", "replace"))) for n, line in enumerate(index.lines))
@@ -225,7 +223,9 @@ def _put_back(index: Index, removals: list[list[Any]]) -> None:
         if after is not None:
             index.rewrite({index.lines.index(after): before} if after in index.lines else {})
         elif headings is None:
-            index.insert({min(number, len(index.lines)): [before]})
+            index.insert({(at := min(number, len(index.lines))): [before]})
+            # 1.0 left an entry's sub-items in the index, so they must not come back with it a second time.
+            index.rewrite(dict.fromkeys(range(at + 1, item_end(index.lines, at))))
         elif section := next(
             (each for each in index.outline.sections if list(map(list, each.headings)) == headings), None
         ):

@@ -14,6 +14,8 @@ from tests.support.needs import need_posix
 from tests.support.stores import KEY, WORKSPACE, put, tree
 from zcode_memory.migration import OLD_NAMES, TRASH
 
+OWN_INDEX = f"dsh/memories/projects/{KEY}/memory/MEMORY.md"
+SUB_ITEM = "  - it is cleared on Fridays\n"
 SHARED_INDEX = f"store/projects/{KEY}/memory/MEMORY.md"
 HOMES = [f"{release}{shared}" for release in ("1.0", "1.1", "1.2") for shared in ("", "-shared")]
 
@@ -100,6 +102,9 @@ def test_every_restore_and_undo_gives_the_bytes_that_the_release_gave(old, worke
         after, expected = recorded.notes(tmp_path), before | then
         if params.get("revision") in renamed:
             expected = before  # That release made a twin under the old name. The text is the one that it has now.
+        elif SUB_ITEM in before.get(OWN_INDEX, "") and OWN_INDEX.replace("MEMORY", "cache") in then:
+            # 1.0 left this line behind when it deleted the note, so it stays below the entry that it has had since.
+            expected[OWN_INDEX] = re.sub(f"(.*\n)({SUB_ITEM})", r"\2\1", expected[OWN_INDEX])
         elif method == "undoImport" and SHARED_INDEX in before:
             # The note that was changed after the Share stays, with its entry. Releases differ in the headings left.
             assert re.findall(r"\]\((.*?)\)", after[SHARED_INDEX]) == ["deploy.md"]

@@ -22,6 +22,7 @@ def flushing(descriptor):
 def on_disk(path):
     return path.read_bytes()[: sizes.get(path.stat().st_ino, 0)]
 def replacing(source, target):
+    source, target = Path(source), Path(target)
     if str(target).endswith(".md"):
         [ledger] = Path(os.environ["DSH_HOME"]).glob("*/ledgers/*.sqlite")
         recorded = sqlite3.connect(ledger).execute("SELECT 1 FROM files WHERE name = ?", [target.name]).fetchall()
@@ -31,6 +32,7 @@ def replacing(source, target):
 files.flush, os.replace = flushing, replacing
 """
 AFTER_FIRST_FLUSH = """
+from pathlib import Path
 from zcode_memory.store import files
 flush_together = files.flush_together
 def once(paths):
@@ -53,7 +55,7 @@ def test_a_file_and_its_record_are_on_disk_before_it_is_visible(start, tmp_path)
 
 
 def test_a_file_that_appears_meanwhile_is_kept_and_the_others_arrive(start, root, theirs):
-    statement = "(paths[-1].parent / 'n03.md').write_text('mine')"
+    statement = "(Path(paths[-1]).parent / 'n03.md').write_text('mine')"
     worker = start(command=command_after(AFTER_FIRST_FLUSH.format(statement=statement)))
     report = worker("importZcodeExecute")
     [error] = report["errors"]

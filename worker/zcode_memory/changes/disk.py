@@ -23,7 +23,7 @@ Failures = dict[MemoryRef, CodedError | OSError]
 class Staged:
     """What a file held when a change first read it, and what it is to hold."""
 
-    path: Path
+    path: str
     original: files.Contents | None
     data: bytes | None
     like: os.stat_result | None = None
@@ -40,16 +40,17 @@ class Disk:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._folders: dict[tuple[str, str], Path] = {}
+        self._folders: dict[tuple[str, str], str] = {}
 
-    def path(self, ref: MemoryRef) -> Path:
+    def path(self, ref: MemoryRef) -> str:
+        """Return a file's path as a string, since making a `Path` of each would slow an import by a fifth."""
         below, _, name = ref.name.rpartition("/")
         if (ref.key, below) not in self._folders:
             folder = self._catalog.memory_dir(ref.key)
             for part in filter(None, below.split("/")):
                 _refuse_link(folder := folder / part)
-            self._folders[ref.key, below] = folder
-        return self._folders[ref.key, below] / name
+            self._folders[ref.key, below] = os.path.join(folder, "")
+        return self._folders[ref.key, below] + name
 
     def read(self, ref: MemoryRef) -> Staged:
         if not os.path.lexists(path := self.path(ref)):
@@ -69,8 +70,8 @@ class Disk:
         order = sorted(staged, key=lambda ref: (ref.name == INDEX, staged[ref].data is None))
         respelt = _respelt(staged)
         with contextlib.ExitStack() as stack:
-            ready: dict[MemoryRef, Path] = {}
-            prepared = set[Path]()
+            ready: dict[MemoryRef, str] = {}
+            prepared = set[str]()
             for ref in order:
                 try:
                     if (data := staged[ref].data) is not None:
@@ -87,29 +88,29 @@ class Disk:
                         done |= {ref, respelt.get(ref, ref)}
                 except (CodedError, OSError) as error:
                     failures[ref] = error
-        files.sync_folders({staged[ref].path.parent for ref in done})
+        files.sync_folders({os.path.dirname(staged[ref].path) for ref in done})
         return done, failures
 
     def missing_folders(self, ref: MemoryRef) -> int:
-        return next(count for count, folder in enumerate(self.path(ref).parents) if os.path.lexists(folder))
+        return next(count for count, folder in enumerate(Path(self.path(ref)).parents) if os.path.lexists(folder))
 
     def sweep(self, ref: MemoryRef) -> None:
         """Remove what a killed write has left beside this file."""
         with contextlib.suppress(OSError, CodedError):
-            _sweep(self.path(ref).parent)
+            _sweep(os.path.dirname(self.path(ref)))
 
     def remove_folders(self, ref: MemoryRef, count: int) -> None:
         """Remove the folders that were made for this file, as far as they are empty."""
         with contextlib.suppress(OSError, CodedError):
-            for folder in self.path(ref).parents[:count]:
+            for folder in Path(self.path(ref)).parents[:count]:
                 with contextlib.suppress(FileNotFoundError):
                     folder.rmdir()
 
 
-def _refuse_link(path: Path) -> None:
+def _refuse_link(path: str | Path) -> None:
     """Like ZCode, we never write through or over a link."""
     if files.is_link(path):
-        raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{path.name} is a link, so it is not written.")
+        raise CodedError(ErrorCode.FILE_INVALID_NAME, f"{os.path.basename(path)} is a link, so it is not written.")
 
 
 def _respelt(staged: Mapping[MemoryRef, Staged]) -> dict[MemoryRef, MemoryRef]:
@@ -123,9 +124,9 @@ def _respelt(staged: Mapping[MemoryRef, Staged]) -> dict[MemoryRef, MemoryRef]:
     return {ref: removed[folded(ref)] for ref in new if folded(ref) in removed}
 
 
-def _beside(file: Staged, data: bytes, prepared: set[Path]) -> contextlib.AbstractContextManager[Path]:
-    if (folder := file.path.parent) not in prepared:
-        folder.mkdir(parents=True, exist_ok=True)
+def _beside(file: Staged, data: bytes, prepared: set[str]) -> contextlib.AbstractContextManager[str]:
+    if (folder := os.path.dirname(file.path)) not in prepared:
+        os.makedirs(folder, exist_ok=True)
         _sweep(folder)
         prepared.add(folder)
     like = file.like
@@ -134,10 +135,10 @@ def _beside(file: Staged, data: bytes, prepared: set[Path]) -> contextlib.Abstra
     return files.staged(folder, data, mode, owner, like.st_mtime_ns if like else None, flushed=False)
 
 
-def _replace(ref: MemoryRef, file: Staged, ready: Path | None, respelt: Staged | None) -> None:
+def _replace(ref: MemoryRef, file: Staged, ready: str | None, respelt: Staged | None) -> None:
     # Editors take no lock, so each step looks again at the last moment.
     if respelt:
-        if not (file.path.exists() and file.path.samefile(respelt.path)):
+        if not (os.path.exists(file.path) and os.path.samefile(file.path, respelt.path)):
             _expect(file.path, ref.name, None)
         files.put_in_place(respelt.path, file.path, partial(_expect, respelt.path, ref.name, respelt.old))
     check = partial(_expect, file.path, ref.name, (respelt or file).old)
@@ -147,14 +148,14 @@ def _replace(ref: MemoryRef, file: Staged, ready: Path | None, respelt: Staged |
         files.remove(file.path, check)
 
 
-def _sweep(folder: Path) -> None:
+def _sweep(folder: str) -> None:
     """Under the lock, a staged file is a killed worker's. A worker that lost its lock fails at its rename."""
-    for name in os.listdir(folder) if folder.is_dir() else ():
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
         if name.startswith(files.STAGING_PREFIX) and name.endswith(".tmp"):
             with contextlib.suppress(OSError):
-                files.remove(folder / name)
+                files.remove(os.path.join(folder, name))
 
 
-def _expect(path: Path, name: str, expected: bytes | None) -> None:
+def _expect(path: str, name: str, expected: bytes | None) -> None:
     if os.path.lexists(path) if expected is None else files.read_bytes(path) != expected:
         raise FileChangedError(name, files.read_bytes(path))

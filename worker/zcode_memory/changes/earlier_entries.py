@@ -1,5 +1,7 @@
 """Bringing back the index entry that a memory had with an earlier text. Undo and restore both need it."""
 
+import re
+
 from zcode_memory.changes.ledger import Ledger
 from zcode_memory.changes.schema import Record
 from zcode_memory.format.index.edit import Index
@@ -9,6 +11,8 @@ from zcode_memory.format.names import INDEX
 from zcode_memory.format.note_links import NoteLink, relinked
 
 _SNAPSHOTS_COMPARED = 20
+# Ranking earlier indexes needs no parser: each link counts by its bytes up to the closing bracket.
+_LINK_TARGET = re.compile(rb"(?:\]\0?\(|\[\0?\[)[^)\]\n]*")
 _INDEX_BEFORE = f"""SELECT content FROM files JOIN texts ON version = before
     WHERE change = ? AND key = ? AND name = '{INDEX}' ORDER BY files.rowid LIMIT 1"""
 # The latest changes that removed a memory which is back by now.
@@ -20,9 +24,9 @@ _UNDONE_REMOVALS = f"""SELECT change FROM memories JOIN files ON memory = memori
 def with_entries_back(ledger: Ledger, now: Index, records: list[Record], new_name: str | None = None) -> Index:
     """Return the index with the entries that these files of one change had. A single file may have a `new_name`."""
     key, names = records[0].old_ref.key, {canonical(record.old_ref.name) for record in records}
-    whole = _index_before(ledger, now, records[0].change, key)
+    whole = _index_before(ledger, records[0].change, key)
     if whole:
-        earlier = [_with_most_neighbours(ledger, now, whole, key, names)]
+        earlier = [_with_most_neighbours(ledger, now, now.with_bytes(whole), key, names)]
     else:
         earlier = [now.with_bytes(entry) for record in records if (entry := ledger.text(record.entry))]
     for index in earlier:
@@ -48,8 +52,8 @@ def renamed(index: Index, old: str, new: str) -> Index:
     return index if old == new else index.with_bytes(index.file.encode(relinked(index.text, INDEX, moved)))
 
 
-def _index_before(ledger: Ledger, now: Index, change: str, key: str) -> Index | None:
-    return next((now.with_bytes(content) for (content,) in ledger.rows(_INDEX_BEFORE, change, key)), None)
+def _index_before(ledger: Ledger, change: str, key: str) -> bytes | None:
+    return next((content for (content,) in ledger.rows(_INDEX_BEFORE, change, key)), None)
 
 
 def _with_most_neighbours(ledger: Ledger, now: Index, own: Index, key: str, names: set[str]) -> Index:
@@ -57,11 +61,18 @@ def _with_most_neighbours(ledger: Ledger, now: Index, own: Index, key: str, name
 
     Delete `b` and then `a`, and restore `b`: only the index from before both deletes says that `a` came before `b`.
     """
-    best, listed = own, now.listed()
-    for (change,) in ledger.rows(_UNDONE_REMOVALS, key) if listed - own.listed() else ():
-        other = _index_before(ledger, now, change, key)
-        if other and len(listed & other.listed()) > len(listed & best.listed()):
-            common = own.listed() & other.listed()
-            ours, theirs = (index.without(index.listed() - common - names) for index in (own, other))
-            best = other if all(ours.excerpt(name) == theirs.excerpt(name) for name in names) else best
-    return best
+    present = set(_LINK_TARGET.findall(now.to_bytes()))
+
+    def neighbours(index: bytes) -> int:
+        return len(present.intersection(_LINK_TARGET.findall(index)))
+
+    known = neighbours(own.to_bytes())
+    removals = ledger.rows(_UNDONE_REMOVALS, key) if known < len(present) else []
+    earlier = (_index_before(ledger, change, key) or b"" for (change,) in removals)
+    for data in sorted((data for data in earlier if neighbours(data) > known), key=neighbours, reverse=True):
+        other = now.with_bytes(data)
+        common = (own.listed() & other.listed()) | names
+        ours, theirs = (index.without(index.listed() - common) for index in (own, other))
+        if all(ours.excerpt(name) == theirs.excerpt(name) for name in names):
+            return other
+    return own

@@ -77,11 +77,12 @@ def events(ledger: Ledger, wanted: Filter, limit: int) -> list[Event]:
 
     either_key = "EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (files.key, old_key))"
     condition, values = where(either_key, among("change"))
-    one_by_one = "true" if wanted.memories else "kind IS NULL"
+    one_by_one = "true" if wanted.memories else "change IN (SELECT id FROM changes WHERE kind IS NULL)"
     with ledger.transaction():
         found = [
             _of_file(*row) for row in ledger.records(f"{condition} AND {SHOWN} AND {one_by_one}", *values, limit=limit)
         ]
+        condition, values = where(among("key"), among("change"))
         for row in [] if wanted.memories else ledger.changes("kind IS NOT NULL", limit=limit):
             query = (
                 f"SELECT key, count(*) FROM files JOIN changes ON id = change WHERE id = ? AND {condition} GROUP BY key"

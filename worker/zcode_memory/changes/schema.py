@@ -30,7 +30,7 @@ MIGRATIONS = [
         old_key TEXT NOT NULL, old_name TEXT NOT NULL, before TEXT, key TEXT NOT NULL, name TEXT NOT NULL, after TEXT,
         entry TEXT, attributes TEXT, new_folders INTEGER NOT NULL, in_history INTEGER NOT NULL, undoes TEXT,
         undone INTEGER NOT NULL, pending INTEGER NOT NULL);
-    CREATE INDEX files_by_change ON files (change);
+    CREATE INDEX files_by_change ON files (change, key);
     CREATE INDEX files_by_memory ON files (memory);
     CREATE INDEX files_pending ON files (pending) WHERE pending;
     CREATE INDEX files_by_before ON files (before) WHERE before IS NOT NULL;

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 
 from zcode_memory.changes import settle
 from zcode_memory.changes.disk import Disk, Failures, Staged
@@ -106,7 +107,7 @@ class Change:
 
     def check_case(self, ref: MemoryRef) -> None:
         """Where case is ignored, `memory.md` would open the index; so the name must be exact on every system."""
-        path = self._disk.path(ref)
+        path = Path(self._disk.path(ref))
         siblings, wanted = os.listdir(path.parent) if path.parent.is_dir() else [], path.name.lower()
         alike = [other for other in siblings if other.lower() == wanted]
         if alike and path.name not in alike:
@@ -116,7 +117,7 @@ class Change:
     def is_free(self, ref: MemoryRef, after_moving: MemoryRef) -> bool:
         """Tell whether a memory can move to this name. Where case is ignored, its own file seems to be in the way."""
         file, moving = self._file(ref), self._file(after_moving)
-        is_respelt = ref != after_moving and str(file.path).casefold() == str(moving.path).casefold()
+        is_respelt = ref != after_moving and file.path.casefold() == moving.path.casefold()
         if is_respelt and file.original and moving.original and os.path.samefile(file.path, moving.path):
             self._staged[ref] = Staged(file.path, None, None)
         return self.read(ref) is None
@@ -145,8 +146,9 @@ class Change:
             return
         revision = next(self._ids)
         memory = self.memory_at(source) or memory or revision
-        is_first_there = self.kind and before is None and (ref.key, os.path.dirname(ref.name)) not in self._folders
-        self._folders.add((ref.key, os.path.dirname(ref.name)))
+        folder = ref.key, ref.name.rpartition("/")[0]
+        is_first_there = self.kind and before is None and folder not in self._folders
+        self._folders.add(folder)
         self._records.append(
             Record(
                 *(revision, self.id, memory, action, source, self._keep(before), ref),

@@ -32,7 +32,7 @@ _HOPELESS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 # No other call runs during a batch, so its size follows the speed of the disk.
 _BATCH_SECONDS = 0.04
 _BATCH_BYTES = 2 << 20
-_SMALLEST_BATCH, _LARGEST_BATCH = 16, 256
+_SMALLEST_BATCH, _LARGEST_BATCH = 48, 256
 
 
 @dataclass(slots=True)

@@ -25,7 +25,7 @@ class Traces:
         """`memory` is its id, if the ledger has met it, and `data` its present text, if it has one."""
         self._call = call
         self.ref, self.data = ref, data
-        own = Ledger.of(call)
+        own = Ledger.of(call, create=True)
         # Ours is erased last, so that whatever a crash leaves can be found and erased again.
         self._ledgers = [*(each for each in Ledger.every(call) if each.id != own.id), own]
         self._unreadable: set[str] = set()

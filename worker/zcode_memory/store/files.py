@@ -65,18 +65,18 @@ def read_bytes(path: str | Path, limit: int = MAX_READ_BYTES) -> bytes | None:
 
 @contextlib.contextmanager
 def staged(
-    folder: Path,
+    folder: str | Path,
     data: bytes,
     mode: int = 0o600,
     owner: os.stat_result | None = None,
     mtime_ns: int | None = None,
     flushed: bool = True,
-) -> Iterator[Path]:
+) -> Iterator[str]:
     """Write `data` to a temporary file for `put_in_place`. Unless `flushed`, call `flush_together` first.
 
     The name is this writer's own, even if a lock has failed.
     """
-    staging = folder / f"{STAGING_PREFIX}.{os.urandom(8).hex()}.tmp"
+    staging = os.path.join(folder, f"{STAGING_PREFIX}.{os.urandom(8).hex()}.tmp")
     try:
         try:
             _write_new(staging, data, mode, owner, flushed)
@@ -86,17 +86,18 @@ def staged(
             raise OSError(error.errno, error.strerror, str(folder)) from None
         yield staging
     finally:
-        with contextlib.suppress(OSError):
-            remove(staging)
+        if os.access(staging, os.F_OK):
+            with contextlib.suppress(OSError):
+                remove(staging)
 
 
-def put_in_place(staging: Path, path: Path, check: Callable[[], None] = lambda: None) -> None:
+def put_in_place(staging: str | Path, path: str | Path, check: Callable[[], None] = lambda: None) -> None:
     """Rename a staged file to `path`. `check` runs before each try, since whoever has it open may be writing."""
     _when_free(path, check, lambda: os.replace(staging, path))
 
 
-def remove(path: Path, check: Callable[[], None] = lambda: None) -> None:
-    _when_free(path, check, path.unlink)
+def remove(path: str | Path, check: Callable[[], None] = lambda: None) -> None:
+    _when_free(path, check, lambda: os.unlink(path))
 
 
 def replace(path: Path, data: bytes, mode: int = 0o600) -> None:
@@ -114,7 +115,7 @@ def mode_of_copy(mode: int) -> int:
     return mode & 0o777 | stat.S_IWUSR
 
 
-def sync_folders(folders: Iterable[Path]) -> None:
+def sync_folders(folders: Iterable[str | Path]) -> None:
     """Make the renames in these folders survive a power cut, where the system can."""
     for folder in folders if sys.platform != "win32" else ():
         with contextlib.suppress(OSError):
@@ -136,7 +137,7 @@ def flush(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
-def flush_together(paths: Sequence[Path]) -> None:
+def flush_together(paths: Sequence[str]) -> None:
     """Flushes that wait at once share the drive's work. `syncfs` would wait for every other program's writes too."""
     if len(paths) <= 2:
         _flush_each(paths)
@@ -162,7 +163,7 @@ def is_inside(path: str | Path, folder: str | Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
-def _write_new(path: Path, data: bytes, mode: int, owner: os.stat_result | None, flushed: bool) -> None:
+def _write_new(path: str, data: bytes, mode: int, owner: os.stat_result | None, flushed: bool) -> None:
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600)
     try:
         left = memoryview(data)
@@ -175,7 +176,7 @@ def _write_new(path: Path, data: bytes, mode: int, owner: os.stat_result | None,
                     os.fchown(descriptor, user, group)
         # Last, because writing and a new owner both clear setgid. FAT and some shares have no modes.
         with contextlib.suppress(OSError):
-            path.chmod(stat.S_IMODE(mode))
+            os.chmod(path, stat.S_IMODE(mode))
         if flushed:
             flush(descriptor)
     finally:
@@ -189,7 +190,7 @@ def _flushers() -> "Executor":
     return ThreadPoolExecutor(_FLUSH_THREADS)
 
 
-def _flush_each(paths: Sequence[Path]) -> None:
+def _flush_each(paths: Sequence[str]) -> None:
     for path in paths:
         descriptor = os.open(path, os.O_WRONLY | _BINARY)  # Windows flushes only what is open for writing.
         try:
@@ -198,18 +199,18 @@ def _flush_each(paths: Sequence[Path]) -> None:
             os.close(descriptor)
 
 
-def _when_free(path: Path, check: Callable[[], None], change: Callable[[], None]) -> None:
+def _when_free(path: str | Path, check: Callable[[], None], change: Callable[[], None]) -> None:
     def attempt() -> None:
         check()
-        if sys.platform != "win32" or os.access(path, os.W_OK) or not path.exists():
+        if sys.platform != "win32" or os.access(path, os.W_OK) or not os.path.exists(path):
             change()
             return
         # Windows neither replaces nor removes a read-only file.
-        path.chmod(stat.S_IWRITE)
+        os.chmod(path, stat.S_IWRITE)
         try:
             change()
         except OSError:
-            path.chmod(stat.S_IREAD)
+            os.chmod(path, stat.S_IREAD)
             raise
 
     for seconds in _RETRY_SECONDS:

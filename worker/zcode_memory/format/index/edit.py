@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping
+from copy import copy
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
@@ -55,19 +56,19 @@ class Index:
 
     def with_lines(self, lines: list[str]) -> "Index":
         """Return a copy with these lines. Those that it had keep their own line ends."""
-        copy, whole = self.with_bytes(self.to_bytes()), defaultdict[str, deque[str]](deque)
+        changed, whole = copy(self), defaultdict[str, deque[str]](deque)
         for line, with_end in zip(self.lines, self._whole_lines, strict=True):
             whole[line].append(with_end if with_end != line else line + self._newline)
         with_ends = [whole[line].popleft() if whole[line] else line + self._newline for line in lines]
         # A last line that had no line end, and is still the last, gets none.
-        copy._set([*with_ends[:-1], *lines[-1:]] if lines[-1:] == self._whole_lines[-1:] else with_ends)
-        return copy
+        changed._set([*with_ends[:-1], *lines[-1:]] if lines[-1:] == self._whole_lines[-1:] else with_ends)
+        return changed
 
     def without(self, names: Collection[str]) -> "Index":
         """Return a copy without the entries of these memories."""
-        copy = self.with_bytes(self.to_bytes())
-        copy.remove_entries([entry for entry in copy.entries() if entry.name in names] if names else [])
-        return copy
+        rest = copy(self)
+        rest.remove_entries([entry for entry in self._entries if entry.name in names] if names else [])
+        return rest
 
     @property
     def text(self) -> str:
@@ -89,10 +90,10 @@ class Index:
 
     def linked(self) -> set[str]:
         """Return the memories that have an entry or are mentioned."""
-        return {entry.name for entry in self.entries()}
+        return {entry.name for entry in self._entries}
 
     def listed(self) -> set[str]:
-        return {entry.name for entry in self.entries() if entry.link.words}
+        return {entry.name for entry in self._entries if entry.link.words}
 
     def entries(self, only: str | None = None) -> Iterator[Entry]:
         """Links to files of this project, outside comments and code."""
@@ -185,11 +186,11 @@ class Index:
 
     def rewrite(self, changes: Mapping[int, str | None]) -> None:
         """By line number, the new text; None removes the line."""
+        whole = list(self._whole_lines)  # A copy of the index may share the list.
         for number, line in changes.items():
-            ending = self._whole_lines[number][len(self.lines[number]) :]
-            self._whole_lines[number] = "" if line is None else line + ending
+            whole[number] = "" if line is None else line + whole[number][len(self.lines[number]) :]
         if changes:
-            self._set([line for line in self._whole_lines if line])
+            self._set(list(filter(None, whole)))
 
     def insert(self, additions: Mapping[int, list[str]]) -> None:
         """By the number of the line that they go before."""
@@ -206,10 +207,15 @@ class Index:
         # Lines that were taken out and put back keep their own line ends.
         return self.file.encode(self.file.decoded.raw if self.lines == self._as_read else self.text)
 
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        return list(self.entries())
+
     def _set(self, whole_lines: list[str]) -> None:
         self._whole_lines = whole_lines
         self.lines = [line.rstrip("\r\n") for line in whole_lines]
-        self.__dict__.pop("outline", None)
+        for parsed in ("outline", "_entries"):
+            self.__dict__.pop(parsed, None)
 
     def _lines_that_may_name(self, name: str | None) -> Collection[int]:
         if name is None or self.names.defined:

@@ -20,12 +20,12 @@ def with_entries(now: Index, earlier: Index, names: Collection[str]) -> Index:
     """Return `now` with the entries that `earlier` had for these memories, in their old places."""
     missing = set(names) - now.listed()
     theirs = earlier.without(earlier.linked() - now.linked() - missing)
-    base = theirs.with_bytes(theirs.to_bytes())
-    base.remove_entries([entry for entry in base.entries() if entry.name in missing])
+    base = theirs.without(missing)
     result = now.with_bytes(merge(base, now, theirs, lambda _: Choice.OURS, theirs_first=True))
     # The line that an entry shared, or the heading above it, may be gone.
-    for name in sorted((missing & earlier.listed()) - result.listed()):
-        result.add([entry_line(name, earlier.summary_of(name) or "")])
+    for name in sorted(missing & earlier.listed()):
+        if not result.own_entry(name):
+            result.add([entry_line(name, earlier.summary_of(name) or "")])
     return result
 
 

@@ -84,10 +84,8 @@ def events(ledger: Ledger, wanted: Filter, limit: int) -> list[Event]:
         ]
         condition, values = where(among("key"), among("change"))
         for row in [] if wanted.memories else ledger.changes("kind IS NOT NULL", limit=limit):
-            query = (
-                f"SELECT key, count(*) FROM files JOIN changes ON id = change WHERE id = ? AND {condition} GROUP BY key"
-            )
-            found += [_of_transfer(row, key, count) for key, count in ledger.rows(query, row.id, *values)]
+            query = f"SELECT key, count(*), min(undone) FROM files JOIN changes ON id = change WHERE id = ? AND {condition} GROUP BY key"
+            found += [_of_transfer(row, *each) for each in ledger.rows(query, row.id, *values)]
         condition, values = where(among("events.key"), "? IS NULL")
         query = f"""SELECT position, at_ms, coalesce(memories.key, events.key), name, kind, via, conversation,
             characters, input_tokens, output_tokens FROM events LEFT JOIN memories ON id = memory
@@ -145,7 +143,7 @@ def _of_file(record: Record, row: ChangeRow) -> Event:
     return event._replace(change=change, undone=record.undone, moved_from=moved_from, origin=row.details.get("origin"))
 
 
-def _of_transfer(row: ChangeRow, key: str, count: int) -> Event:
+def _of_transfer(row: ChangeRow, key: str, count: int, undone: int) -> Event:
     kind = EventKind.REVERTED if row.via == Via.UNDO else _TRANSFERS[ChangeKind(str(row.kind))]
     event = Event(row.position, row.at_ms, MemoryRef(key, ""), kind, row.via or Via.USER, None)
-    return event._replace(change=row.id, undone=row.state == ChangeState.UNDONE, file_count=count)
+    return event._replace(change=row.id, undone=bool(undone), file_count=count)

@@ -77,7 +77,7 @@ class Reverter:
             # Half of a rename or a merge would lose a note, or bring back a stale twin.
             if self._spared and (self._row.via == Via.TIDY or any(record.is_move for record in notes)):
                 self._change.discard()
-                self._reverted, self._already, self._spared = {}, [], notes
+                self._reverted, self._already = {}, []
                 return
             for step in index_steps:
                 step()

@@ -74,7 +74,7 @@ class OldChanges:
         if header.earlier_root is not None:
             kind, paths = ChangeKind.SHARE, paths | {"target": header.target_root, "earlierRoot": header.earlier_root}
         details = {name: path and self._root.settings.portable(path) for name, path in paths.items()}
-        details |= {"attached": header.attached} if header.attached else {}
+        details |= {name: each for name, each in (("attached", header.attached), ("home", header.real_home)) if each}
         action = Action.FIX if kind == ChangeKind.REPAIR else Action.IMPORT
         for number, (key, name, before, after, new_folders) in enumerate(written):
             ref, earlier = MemoryRef(key, name), self._imported[MemoryRef(key, name), before]

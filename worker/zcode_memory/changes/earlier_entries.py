@@ -29,9 +29,11 @@ def with_entries_back(ledger: Ledger, now: Index, records: list[Record], new_nam
         earlier = [_with_most_neighbours(ledger, now, now.with_bytes(whole), key, names)]
     else:
         earlier = [now.with_bytes(entry) for record in records if (entry := ledger.text(record.entry))]
+    if new_name and canonical(new_name) not in names:
+        # An entry under the new name was another memory's then.
+        names = {canonical(new_name)}
+        earlier = [renamed(index.without(names), records[0].old_ref.name, new_name) for index in earlier]
     for index in earlier:
-        if new_name:
-            index, names = renamed(index, records[0].old_ref.name, new_name), {canonical(new_name)}
         now = with_entries(now, index, names)
     return now
 

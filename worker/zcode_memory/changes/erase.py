@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
@@ -24,6 +24,8 @@ _INDEX_TEXTS = (
     ("files", "entry", "old_key = ?", _POSITION),
     ("seen", "version", f"name = '{INDEX}' AND key = ?", "NULL"),
 )
+_OFFERED_AS = f"""WITH own AS (SELECT before, after FROM files WHERE {among("memory")})
+    SELECT DISTINCT key, name FROM seen WHERE version IN (SELECT before FROM own UNION SELECT after FROM own)"""
 Rewrite = Callable[[bytes], bytes]
 
 
@@ -47,15 +49,18 @@ def texts(ledger: Ledger, memories: set[str]) -> Iterator[bytes]:
     return filter(None, (ledger.text(version) for (version,) in ledger.rows(query, json.dumps(list(memories)))))
 
 
-def purge(ledger: Ledger, memories: set[str]) -> None:
-    """Remove these memories with their texts and events, and their entries from every earlier index."""
+def purge(ledger: Ledger, memories: set[str], refs: set[MemoryRef]) -> None:
+    """Remove these memories with their texts and events, and the entries at `refs` from every earlier index."""
     ids = json.dumps(list(memories))
     with ledger.transaction(writes=True) as db:
-        for ref in places(ledger, memories):
+        for ref in refs:
             if ref.name == INDEX:
                 _rewrite_indexes(db, ref.key, lambda _: True, lambda _: b"")
             else:
                 _rewrite_indexes(db, ref.key, _held_by(db, ref, memories), _without_entry(ref.name))
+        # An import's base is the source's index, where the memory may have another name or project.
+        for key, name in db.execute(_OFFERED_AS, (ids,)).fetchall():
+            _rewrite_indexes(db, key, lambda moment: moment is None, _without_entry(name))
         changes = [change for (change,) in db.execute(f"SELECT change FROM files WHERE {among('memory')}", (ids,))]
         retention.drop(db, among("memory"), ids)
         # The index only followed the memory in these changes.
@@ -66,11 +71,11 @@ def purge(ledger: Ledger, memories: set[str]) -> None:
         db.execute(f"DELETE FROM memories WHERE {among('id')}", (ids,))
 
 
-def rewrite(ledger: Ledger, memories: set[str], rewritten: Rewrite) -> None:
-    """Pass the texts of these memories, and their projects' earlier indexes, through `rewritten`."""
+def rewrite(ledger: Ledger, memories: set[str], refs: set[MemoryRef], rewritten: Rewrite) -> None:
+    """Pass the texts of these memories, and the earlier indexes beside `refs`, through `rewritten`."""
     ids = json.dumps(list(memories))
     with ledger.transaction(writes=True) as db:
-        for key in {ref.key for ref in places(ledger, memories)}:
+        for key in {ref.key for ref in refs}:
             _rewrite_indexes(db, key, lambda _: True, rewritten)
         versions = {version_of(text): _stored(db, text, rewritten) for text in texts(ledger, memories)}
         for column in ("before", "after"):
@@ -112,7 +117,12 @@ def _held_by(db: sqlite3.Connection, ref: MemoryRef, memories: Iterable[str]) ->
     def is_held(moment: int | None) -> bool:
         if moment is None or not holders:
             return True
-        return holders[max(0, bisect_right(holders, moment, key=lambda holder: holder[0]) - 1)][1] in memories
+        # The name is known to be taken since a write, and until a replacement. Other programs act between the two.
+        at = bisect_left(holders, moment, key=lambda holder: holder[0])
+        around = holders[max(0, at - 1) : at + 1]
+        exact = [memory for when, memory in around if when == moment]
+        lasting = [memory for when, memory in around if when % 2 == (when < moment)]
+        return any(memory in memories for memory in exact or lasting or [around[0][1]])
 
     return is_held
 

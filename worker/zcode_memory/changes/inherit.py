@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from zcode_memory.changes import retention
 from zcode_memory.changes.ledger import Ledger
 from zcode_memory.changes.schema import Seen, place_columns
 from zcode_memory.changes.summaries import Pairings
@@ -19,6 +20,8 @@ def inherit(ledger: Ledger, source: Ledger, share: str, saved_as: Mapping[Memory
         for table in ("changes", "files", "texts", "events"):
             rows = theirs.execute(f"SELECT * FROM {table}")
             db.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows)
+        # The bases of its imports stay behind, and no purge would find their texts here.
+        retention.release(db, (version for (version,) in theirs.execute("SELECT version FROM texts")))
         rows = theirs.execute("SELECT * FROM seen WHERE kind = ?", (Seen.DELETED,))
         db.executemany("INSERT INTO seen VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         removed = {record.ref: record.memory for record, _ in ledger.records("change = ? AND after IS NULL", share)}

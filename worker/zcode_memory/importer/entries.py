@@ -8,7 +8,7 @@ from zcode_memory.format.index.links import canonical
 from zcode_memory.format.index.revert import drop_entries
 from zcode_memory.format.names import is_memory
 from zcode_memory.importer.plan import ProjectPlan
-from zcode_memory.importer.steps import Copy, Remove, Step
+from zcode_memory.importer.steps import Copy, Remove, Skip, Step
 from zcode_memory.store.layout import MemoryRef
 
 
@@ -17,6 +17,9 @@ def with_true_entries(change: Change, project: ProjectPlan, data: bytes, theirs:
     identical = [step.item for step in done if step.item.action == PlanAction.SKIP_IDENTICAL]
     # A killed import may have written a file and not its entry.
     steps = [Copy(item, item.twin or item.name) for item in identical if item.twin or item.name in pairings]
+    # Their line may have won for a text of ours that stays.
+    kept = [step.item for step in done if step.item.action == PlanAction.SKIP_KEPT and isinstance(step, Skip)]
+    steps += [Copy(item, item.name) for item in kept if item.name in pairings]
     steps += [step for step in done if isinstance(step, Copy) and step.choice]
     removed = [step.item for step in done if isinstance(step, Remove)]
     if not (steps or removed) or (index := Index(data, project.target_dir)).file.doubt:

@@ -18,6 +18,7 @@ from zcode_memory.store.state import Kind
 _LOST = f"NOT deleted AND {among('version')}"
 _REPEATED = f"""deleted AND key = ? AND name = ? AND NOT EXISTS (
     SELECT 1 FROM files WHERE memory = memories.id AND before IS NOT NULL AND NOT {among("before")})"""
+_SHARED = f"id IN (SELECT memory FROM files WHERE key = ? AND name = ? AND ({among('before')} OR {among('after')}))"
 
 
 class Traces:
@@ -32,7 +33,7 @@ class Traces:
         self.memories = {memory} if memory else set()
         self._versions = {version_of(data)} if data else set()
         for ledger in self._readable(reversed(self._ledgers)):
-            self._gather(ledger, is_own=ledger is own)
+            self._gather(ledger)
 
     @cached_property
     def places(self) -> set[MemoryRef]:
@@ -43,10 +44,10 @@ class Traces:
         for ledger in self._readable(self._ledgers):
             yield from erase.texts(ledger, self.memories)
 
-    def erase(self, in_ledger: Callable[[Ledger, set[str]], None]) -> None:
+    def erase(self, in_ledger: Callable[[Ledger, set[str], set[MemoryRef]], None]) -> None:
         caches.purge(self._call.settings, {ref.name for ref in self.places})
         for ledger in self._readable(self._ledgers):
-            in_ledger(ledger, self.memories)
+            in_ledger(ledger, self.memories, self.places)
 
     def elsewhere(self) -> list[str]:
         """Return the paths that may hold a copy and are not ours to erase, such as the source of an import."""
@@ -67,17 +68,23 @@ class Traces:
             paths.add(self._path(memory.ref) + (" (in history)" if memory.deleted else ""))
         return sorted(paths)
 
-    def _gather(self, ledger: Ledger, is_own: bool) -> None:
+    def _gather(self, ledger: Ledger) -> None:
         """Add the memories that went into this one, and those that are the same note under another id."""
-        known = None
+        known, own = None, self._ledgers[-1]
         while known != self.memories:
             known = self.memories = erase.with_predecessors(ledger, self.memories)
             for record, _ in ledger.records(among("memory"), json.dumps(list(known))):
                 self._versions |= {version for version in (record.before, record.after) if version}
             versions = json.dumps(list(self._versions))
-            # Another program moved the file or its folder. Or it was here before, as after an import that was undone.
-            lost = [each for each in ledger.memories(_LOST, versions) if not os.path.lexists(self._path(each.ref))]
-            same = lost + ledger.memories(_REPEATED, *place_columns(self.ref), versions) if is_own else []
+            if ledger is own:
+                # Another program moved the file or its folder. Or it was here before, as after an undone import.
+                same = [each for each in own.memories(_LOST, versions) if not os.path.lexists(self._path(each.ref))]
+                same += own.memories(_REPEATED, *place_columns(self.ref), versions)
+            else:
+                # A note that our ledger had not met got an id of its own in the root that it was shared with.
+                refs = {self.ref} | erase.places(own, known)
+                same = [m for ref in refs for m in ledger.memories(_SHARED, *place_columns(ref), versions, versions)]
+                same = [each for each in same if not own.memories("id = ?", each.id)]
             self.memories = known | {each.id for each in same}
 
     def _path(self, ref: MemoryRef) -> str:

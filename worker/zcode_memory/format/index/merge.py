@@ -59,6 +59,9 @@ class _Merge:
         for parent in {item.parent for item in items.values()} - items.keys() - {TOP, OUTLINE}:
             items[parent] = mine.get(parent) or yours[parent]
         result = self._indexes[1].with_lines(self._lines(items))
+        shared = (item.names for side in (mine, yours) for item in side.values() if item.names[1:])
+        for name in dict.fromkeys(name for names in shared for name in names):
+            self._keep_one_entry(result, name)
         for name in dict.fromkeys(self._on_shared_lines):
             self._merge_summary(result, name)
         return result.to_bytes()
@@ -76,6 +79,8 @@ class _Merge:
                 return left
             if (left.parent, left.text, left.details) == (base.parent, base.text, base.details) or key[0] == "heading":
                 return None
+            if left.names and _is_on_shared_line(self._indexes[2 if ours else 1], left.names[0]):
+                return left
             return {Choice.OURS: ours, Choice.THEIRS: theirs, Choice.BOTH: left}[self._ask(ours, theirs)]
         # Without a base, nothing says who moved an item, and another title or case in a heading is no news.
         old = base or theirs
@@ -113,6 +118,18 @@ class _Merge:
         kept = (set(mine) & set(yours)) | (set(mine + yours) - set(was))
         return tuple(line for line, _ in merged_order(was, mine, yours, dict.fromkeys(kept, 0), self._theirs_first))
 
+    def _keep_one_entry(self, result: Index, name: str) -> None:
+        """One side has put an entry on a shared line, and the other has changed it where it was. There it stays."""
+        ours, theirs, merged = (
+            [entry for entry in index.entries(name) if entry.link.words] for index in (*self._indexes[1:], result)
+        )
+        if len(merged) > max(len(ours), len(theirs)):
+            result.remove_entries([min(merged, key=lambda entry: entry.link.alone)])
+            summary, entry = self._indexes[1].summary_of(name), result.own_entry(name)
+            if entry and summary and summary != result.summary(entry):
+                result.set_summary(entry, summary, sure=True)
+            self._on_shared_lines.append(name)
+
     def _merge_summary(self, result: Index, name: str) -> None:
         base, ours, theirs = (index.summary_of(name) for index in self._indexes)
         if theirs in (base, ours):
@@ -148,6 +165,11 @@ class _Merge:
         for key in keys:
             lines += [*items[key].gap, *items[key].text, *items[key].details]
         return [*lines, *(_changed(base.last_gap, ours.last_gap, theirs.last_gap) if base.by_key else ours.last_gap)]
+
+
+def _is_on_shared_line(index: Index, name: str) -> bool:
+    entry = index.own_entry(name)
+    return entry is not None and len(index.owners(entry.line)) > 1
 
 
 def _children(items: dict[Key, Item]) -> dict[Key, list[Key]]:

@@ -34,9 +34,14 @@ def drop_entries(index: Index, descriptions: dict[str, str], written: Collection
 
     `written` has the lines that came with those memories. Any other words are the user's, and stay without the link.
     """
-    for entry in reversed([entry for entry in index.entries() if entry.name in descriptions and entry.link.words]):
+    # Each step changes the links of its line, so the next entry is looked up anew.
+    doomed = [entry for entry in index.entries() if entry.name in descriptions and entry.link.words]
+    for name, is_written in reversed([(entry.name, index.lines[entry.line] in written) for entry in doomed]):
+        if not (entries := [entry for entry in index.entries(name) if entry.link.words]):
+            continue
+        entry = entries[-1]
         line, link, summary = index.lines[entry.line], entry.link, index.summary(entry)
-        if line not in written and summary and not restates(summary, descriptions[entry.name]):
+        if not is_written and summary and not restates(summary, descriptions[name]):
             index.rewrite({entry.line: line[: link.start] + link.title + line[link.end :]})
             continue
         below = range(index.wrapped_end(entry.line), entry.line + len(index.item(entry)))

@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from zcode_memory.changes import settle
-from zcode_memory.changes.earlier_entries import renamed, with_earlier_wording, with_entries_back
-from zcode_memory.changes.entries import Described, Wording, follow, may_have_entry
+from zcode_memory.changes.entries import may_have_entry
+from zcode_memory.changes.revert_index import reverted_index
 from zcode_memory.changes.schema import ChangeRow, Record
 from zcode_memory.changes.write import Change
 from zcode_memory.enums import Action, Via
 from zcode_memory.errors import CodedError, describe
-from zcode_memory.format.index.edit import Index
-from zcode_memory.format.index.line import restates
 from zcode_memory.format.index.links import canonical
-from zcode_memory.format.index.revert import drop_entries, revert
 from zcode_memory.format.names import INDEX
 from zcode_memory.format.versions import version_if_any
 from zcode_memory.store.layout import MemoryRef
@@ -152,17 +149,19 @@ class Reverter:
 
     def _index(self, key: str, records: list[Record]) -> None:
         change, ref, text = self._change, MemoryRef(key, INDEX), self._ledger.text
-        places = [place for record in self._spared for place in (record.ref, record.old_ref)]
-        spared = {canonical(place.name) for place in places if place.key == key}
-        reverted = {r: data for r, data in self._reverted.items() if key in (r.ref.key, r.old_ref.key)}
-        reverted = {record: data for record, data in reverted.items() if may_have_entry(record.ref)}
+        spared = {canonical(place.name) for r in self._spared for place in (r.ref, r.old_ref) if place.key == key}
+        reverted = {
+            record: data
+            for record, data in self._reverted.items()
+            if key in (record.ref.key, record.old_ref.key) and may_have_entry(record.ref)
+        }
         if not (records or reverted):
             return
         is_exact, now = bool(records) and not spared, change.read(ref)
         for record in records:
             is_exact = is_exact and version_if_any(now) == record.after
             now = text(record.before)
-        data = now if is_exact else self._merged_index(key, records, reverted, spared)
+        data = now if is_exact else reverted_index(change, key, records, reverted, spared)
         last = records[-1] if records and not spared else None
         if data != change.read(ref):
             like = last.stat if last and is_exact else None
@@ -173,59 +172,6 @@ class Reverter:
             self._spared += records
             return
         self._already += [] if spared else records
-
-    def _merged_index(
-        self, key: str, records: list[Record], reverted: dict[Record, bytes | None], spared: set[str]
-    ) -> bytes | None:
-        change, guard, ref = self._change, self._change.call.guard, MemoryRef(key, INDEX)
-        was = {record: Described.of(data, guard) for record, data in reverted.items()}
-        cited = {each.cited_as: record.ref.name for record, each in was.items() if each.cited_as}
-        index, pairings = change.index(key, cited), change.pairings(key)
-        if index.file.doubt:
-            return change.read(ref)
-        renames = [record for record in reverted if record.is_move and record.ref.key == record.old_ref.key]
-
-        def under_old_names(index: Index) -> Index:
-            for record in renames:
-                index = renamed(index, record.ref.name, record.old_ref.name)
-            return index
-
-        index = under_old_names(index)
-        edited = [
-            r for r in reverted if r.before and r.after and r.ref.key == r.old_ref.key and r.action != Action.RELINK
-        ]
-        for record in edited:
-            pairings.seen(record.old_ref.name, index.summary_of(record.old_ref.name) or "", was[record].description)
-        if back := [r for r in reverted if r.old_ref.key == key and r.before and (r.after is None or r.ref.key != key)]:
-            index = with_entries_back(self._ledger, index, back)
-        written, listed_before = set[str](), set[str]()
-        for record in records:
-            before, after = (index.with_bytes(self._ledger.text(each) or b"") for each in (record.before, record.after))
-            if record.after and self._ledger.text(record.after) is None:
-                after = before  # Without the text that was written, nothing tells that change from later ones.
-            index = revert(index, before, under_old_names(after), spared)
-            written, listed_before = written | set(after.lines), before.listed()
-        gone = [r for r in reverted if r.ref.key == key and r not in renames and change.read(r.ref) is None]
-        descriptions = {canonical(r.ref.name): was[r].description for r in gone}
-        if not records:
-            # The change wrote no entry, so one is ours to drop only if it repeats the text that goes.
-            listed_before = {
-                name
-                for name, text in descriptions.items()
-                if not (text and restates(index.summary_of(name) or "", text))
-            }
-        drop_entries(index, {name: text for name, text in descriptions.items() if name not in listed_before}, written)
-        for record in edited:
-            name, now = record.old_ref.name, Described.of(change.read(record.old_ref), guard)
-            if now.description != was[record].description:
-                index = (
-                    index
-                    if records
-                    else with_earlier_wording(self._ledger, index, record, name, was[record].description)
-                )
-                follow(index, name, was[record], now, pairings, Wording.ASK, add=False)
-        was_absent = records[-1].before is None if records else change.read(ref) is None
-        return None if was_absent and not any(map(str.strip, index.lines)) else index.to_bytes()
 
     def _report(self, records: list[Record], has_notes: bool) -> None:
         undone = self._undone

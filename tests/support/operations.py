@@ -95,7 +95,7 @@ class Run:
         self.family = defaultdict(set)
         """The notes that took each other's place, and so may be erased together."""
         self.copied = set()
-        """The notes that have been in two places of one root."""
+        """The notes that have been two memories of one root."""
         self.retired = set()
         """What has been removed from some index, which an import may carry over to another."""
         self.removed_outside = {}
@@ -290,11 +290,16 @@ class Run:
         self.log.append(f"    {[(file['name'], file['action']) for _, file in planned if file['name'] in NAMES]}")
         report = self._call(method, **request, planId=plan["planId"], resolutions=choices)
         assert report and report["errors"] == []
+        here = {note_in(text) for path, text in self.before.items() if self._is_in_use(path)}
         self.root = Path(report.get("memoryRoot", self.root))
         folders = {project["key"]: project["targetDir"] for project in plan["projects"]}
         chosen = {Path(folders[row["key"]], row["savedAs"]) for row in report["resolved"]}
         self.retired |= may_go
         after, kept = self._expect(touched | chosen - self.before.keys(), rewords=True, may_go=may_go), self._kept()
+        # A note that was removed here, and comes again with a text that it never had here, is another memory.
+        for text in (text for path, text in after.items() if self._is_in_use(path) and note_in(text) not in here):
+            if (found := BODY.search(text)) and f"n{found[1]}b" in kept and found[0] not in kept:
+                self.copied.add(found[1])
         for path in touched & self.before.keys():
             found = BODY.search(self.before[path])
             assert not found or found[0] in kept + after.get(path, ""), "a replaced text is not in history"

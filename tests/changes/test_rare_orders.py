@@ -125,3 +125,22 @@ def test_their_line_does_not_make_the_entry_of_a_text_that_we_keep_stale(worker,
     put(theirs, {"MEMORY.md": "- [Title](aa.md) — First\n"})
     worker("importZcodeExecute", resolutions=chosen(MEMORY="theirs"))
     assert index(folder) == "- [Title](aa.md) — Second\n"
+
+
+def test_undoing_the_save_of_a_global_note_does_not_move_back_the_one_that_replaced_it(worker, root, folder):
+    put(folder, notes(aa="Promoted"))
+    saved = worker("saveMemory", key="global", name="aa", description="Replaced", body="x")
+    worker("promoteMemory", key=KEY, name="aa", replaces=saved["version"])
+    before = tree(root)
+    assert worker("undoChanges", changeIds=[saved["changeId"]])["leftAlone"] == [{"key": "global", "name": "aa.md"}]
+    assert tree(root) == before
+
+
+def test_an_attach_does_not_remove_the_kept_copy_that_stands_for_a_note_of_the_source(worker, root, folder, tmp_path):
+    put(folder, {"aa.md": memory("Ours"), "aa.moved.md": memory("Kept")})
+    request = {"key": KEY, "workspace": str(put(tmp_path / "new", {}))}
+    new = folder_of(root, worker("attachProject", **request)["key"])
+    worker("deleteMemory", key=KEY, name="aa.moved.md")
+    put(folder, {"aa.md": memory("Kept")})
+    worker("attachProject", **request)
+    assert memory("Kept").encode() in tree(new).values()

@@ -238,7 +238,8 @@ class Run:
         lost = {found[0] for found in BODY.finditer(kept) if found[0] not in left}
         assert {note_in(each) for each in lost} <= self._relatives(note), "another memory lost its history"
         has_twin = self._relatives(note) & self.copied or any("(in history)" in path for path in erased["elsewhere"])
-        if not has_twin:
+        is_imported_again = any(note_in(text) == note for each, text in after.items() if self._is_in_use(each))
+        if not (has_twin or (is_imported_again and erased["elsewhere"])):
             left += "".join(text for each, text in after.items() if each.name == INDEX and self._is_in_use(each))
             assert not (rest := re.findall(rf"n{note}[bd]\d+z", left)), f"a purged text is still kept: {rest}"
         for other in after:
@@ -300,10 +301,14 @@ class Run:
         for text in (text for path, text in after.items() if self._is_in_use(path) and note_in(text) not in here):
             if (found := BODY.search(text)) and f"n{found[1]}b" in kept and found[0] not in kept:
                 self.copied.add(found[1])
+        if method == "importZcodeExecute":
+            self.copied |= here & {note_in(after[path]) for path in after.keys() - self.before.keys()} - {None}
         for path in touched & self.before.keys():
             found = BODY.search(self.before[path])
             assert not found or found[0] in kept + after.get(path, ""), "a replaced text is not in history"
-        assert all(path.stem in after[path.with_name(INDEX)] for path in chosen if path.name != INDEX)
+        assert all(
+            path.stem in after[path.with_name(INDEX)] for path in chosen - self.before.keys() if path.name != INDEX
+        )
         for project in plan["projects"]:
             self._check_arrival(project, choices, after, may_go)
         return report

@@ -83,7 +83,8 @@ def undo(call: Call, change_ids: list[str], not_found: ErrorCode) -> Undone:
 
 def _move_back(change: Change, row: ChangeRow, undone: Undone) -> None:
     """A memory that went to global memory since comes back first. A second undo then takes back the change itself."""
-    for record, move in change.ledger.records(f"{_LATER} AND action = ?", row.id, row.position, Action.MOVE):
+    moved = f"{_LATER} AND action = ? AND old_key != key"  # The note that a move replaced has not moved.
+    for record, move in change.ledger.records(moved, row.id, row.position, Action.MOVE):
         moving = Undone()
         Reverter(change, move, moving).run()
         _note_if_undone(change.ledger, move)

@@ -152,7 +152,8 @@ class _Comparison:
         project = self._project
         if any(left.key == project.key and left.reason == LeftOutReason.UNREADABLE for left in self._plan.left_out):
             return
-        for name in job.paced(sorted(project.only_ours - {INDEX})):
+        # A kept copy stands for a file that the source still has under another name.
+        for name in job.paced(sorted(project.only_ours - {INDEX} - {item.twin for item in project.items})):
             left = self._left_by_source(name) | ({project.base[name].version} if name in project.base else set())
             ours = self._read_ours(name) if left else None
             if ours is not None and version_of(ours) in left and not os.path.lexists(f"{project.source_dir}/{name}"):

@@ -60,7 +60,7 @@ def test_a_purge_after_a_share_reaches_the_indexes_of_the_earlier_root(worker, h
 
 def test_a_share_does_not_bring_along_the_base_of_an_import(worker, home, folder, zcode):
     put(folder, notes(aa="Ours"))
-    theirs = put(folder_of(zcode), notes(zz="Confidential"))
+    theirs = put(folder_of(zcode), notes(zz="Confidential", yy="Other"))
     worker("importZcodeExecute")
     put(theirs, {"MEMORY.md": index(theirs) + "- tip\n"})
     worker("adoptZcodeStore")

@@ -148,7 +148,7 @@ def test_file_tools_save_no_secret_their_edit_moves_the_entry_and_a_damaged_hist
         assert ["AWS access key" in result for result in (wrote, edited)] == [True, True]
         site.turn(dsh)
         assert "- [Day](day.md) — Ship on Thursdays" in "".join(texts(site.model.requests[-1]))
-        next(site.home.glob("dsh-zcode-memory/history/*.sqlite")).write_bytes(b"junk" * 1000)
+        next(site.home.glob("dsh-zcode-memory/ledgers/*.sqlite")).write_bytes(b"junk" * 1000)
         assert "doctor --fix" in site.turn(dsh, edit("Body.", "Lost."), session="one")[0]
     assert sorted(tree(site.folder)) == ["MEMORY.md", "day.md"]
     assert (site.folder / "day.md").read_text() == memory("Ship on Thursdays")

@@ -19,15 +19,15 @@ def test_every_browser_method_answers_with_one_envelope_and_its_own_codes_and_no
                 web.call(method)
             continue
         for outcome in (outcome for outcome in outcomes(method) if not outcome.endswith("/pinned")):
-            for path in (site.root, site.top / ".zcode", site.home / "dsh-zcode-memory" / "history"):
+            for path in (site.root, site.top / ".zcode", site.home / "dsh-zcode-memory" / "ledgers"):
                 shutil.rmtree(path, ignore_errors=True)
-            (site.home / "dsh-zcode-memory" / "links.json").unlink(missing_ok=True)
+            (site.home / "dsh-zcode-memory" / "state.sqlite").unlink(missing_ok=True)
             web.call("setRoot", memoryRoot="")
             make_store(site.top, site.root)
             examples = Examples(site.top, site.root, web.call)
             params = examples.success(method) if outcome == "success" else examples.failure(method, outcome)
             envelope = check_envelope(method, web.call(method, **params))
-            assert ("success" if envelope["ok"] else envelope["error"]["code"]) == outcome
+            assert ("success" if envelope["ok"] else envelope["error"]["code"]) == outcome, method
 
 
 def test_the_memory_command_shows_what_is_loaded_and_searches(site, web):

@@ -1,9 +1,11 @@
 """Bringing back the index entry that a memory had with an earlier text. Undo and restore both need it."""
 
 import re
+from itertools import islice
 
 from zcode_memory.changes.ledger import Ledger
 from zcode_memory.changes.schema import Record
+from zcode_memory.enums import Action
 from zcode_memory.format.index.edit import Index
 from zcode_memory.format.index.links import canonical
 from zcode_memory.format.index.revert import revert, with_entries
@@ -19,6 +21,11 @@ _INDEX_BEFORE = f"""SELECT content FROM files JOIN texts ON version = before
 _UNDONE_REMOVALS = f"""SELECT change FROM memories JOIN files ON memory = memories.id
     WHERE memories.key = ?1 AND NOT deleted AND old_key = ?1 AND (after IS NULL OR files.key != ?1)
     ORDER BY files.rowid DESC LIMIT {_SNAPSHOTS_COMPARED}"""
+# The indexes that file tools replaced earlier in the conversation of a change that they made.
+_REPLACED_BY_TOOLS = f"""SELECT content FROM changes AS own, files JOIN changes ON changes.id = change
+    JOIN texts ON version = before WHERE own.id = ? AND key = ? AND name = '{INDEX}' AND action = '{Action.TOOL}'
+    AND before IS NOT after AND changes.position < own.position AND changes.conversation IS own.conversation
+    ORDER BY changes.position DESC LIMIT {_SNAPSHOTS_COMPARED}"""
 
 
 def with_entries_back(ledger: Ledger, now: Index, records: list[Record], new_name: str | None = None) -> Index:
@@ -29,6 +36,10 @@ def with_entries_back(ledger: Ledger, now: Index, records: list[Record], new_nam
         earlier = [_with_most_neighbours(ledger, now, now.with_bytes(whole), key, names)]
     else:
         earlier = [now.with_bytes(entry) for record in records if (entry := ledger.text(record.entry))]
+    if not earlier and records[0].action == Action.TOOL:
+        # File tools write one file at a time, so the index may have lost the entry before the note was replaced.
+        replaced = (now.with_bytes(data) for (data,) in ledger.rows(_REPLACED_BY_TOOLS, records[0].change, key))
+        earlier = list(islice((index for index in replaced if names & index.listed()), 1))
     if new_name and canonical(new_name) not in names:
         # An entry under the new name was another memory's then.
         names = {canonical(new_name)}

@@ -84,7 +84,8 @@ def events(ledger: Ledger, wanted: Filter, limit: int) -> list[Event]:
         ]
         condition, values = where(among("key"), among("change"))
         for row in [] if wanted.memories else ledger.changes("kind IS NOT NULL", limit=limit):
-            query = f"SELECT key, count(*), min(undone) FROM files JOIN changes ON id = change WHERE id = ? AND {condition} GROUP BY key"
+            query = f"""SELECT key, count(*), min(undone) FROM files JOIN changes ON id = change
+                WHERE id = ? AND {condition} GROUP BY key"""
             found += [_of_transfer(row, *each) for each in ledger.rows(query, row.id, *values)]
         condition, values = where(among("events.key"), "? IS NULL")
         query = f"""SELECT position, at_ms, coalesce(memories.key, events.key), name, kind, via, conversation,

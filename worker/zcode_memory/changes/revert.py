@@ -83,8 +83,9 @@ class Reverter:
         job = self._change.call.job
         for start in job.paced(range(0, len(steps), _BATCH), every=1):
             with self._change.locked():
-                for step in steps[start : start + _BATCH]:
-                    self._reporting(step)
+                with self._ledger.transaction():
+                    for step in steps[start : start + _BATCH]:
+                        self._reporting(step)
                 failures = self._change.commit(independent=True)
             self._undone.errors += [f"{ref}: {describe(error)}" for ref, error in failures.items()]
             for record in [record for record in self._reverted if record.ref in failures] if failures else ():

@@ -69,7 +69,8 @@ def test_a_deleted_memory_and_a_new_one_of_its_name_are_purged_apart(worker, hom
 def test_removing_secrets_spares_a_new_memory_under_the_old_name(worker, home, folder):
     save(worker, "db", SECRET)
     rename(worker, "db", "old-db")
-    save(worker, "db", OTHER_SECRET)
+    for body in (OTHER_SECRET, f"{OTHER_SECRET} again"):
+        save(worker, "db", body)
     version = worker("readFile", key=KEY, name="old-db.md")["version"]
     worker("removeSecrets", key=KEY, name="old-db.md", expectedVersion=version)
     assert (holders(home, SECRET), OTHER_SECRET in (folder / "db.md").read_text()) == ([], True)

@@ -53,7 +53,7 @@ def zcode(tmp_path):
 @pytest.fixture
 def real_processes(request):
     # .ci/wine runs pytest in UTF-8 mode, which would hide what a user's code page does to the worker.
-    hides_code_page = WINDOWS and sys.flags.utf8_mode
+    hides_code_page = WINDOWS and sys.flags.utf8_mode and not request.node.get_closest_marker("patches_worker")
     return bool(hides_code_page or request.node.get_closest_marker("real_processes"))
 
 

@@ -125,6 +125,7 @@ def kept(worker, name):
     return [worker("readRevision", key=KEY, revision=row["revision"])["content"] for row in revisions]
 
 
+@pytest.mark.patches_worker
 def test_the_bounds_drop_old_revisions_but_never_a_deleted_or_last_text(worker, folder, monkeypatch):
     monkeypatch.setattr(retention, "REVISIONS_PER_MEMORY", 10)
     rewrite(worker, "a.md", "deleted")
@@ -189,6 +190,7 @@ def test_a_slow_diff_lets_a_turn_through(worker, folder):
     assert worker.reply()["result"]["value"]["content"] == old
 
 
+@pytest.mark.patches_worker
 def test_texts_that_are_never_dropped_do_not_push_out_other_history(worker, folder, monkeypatch):
     monkeypatch.setattr(retention, "MAX_BYTES", 2000)
     rewrite(worker, "a.md", *map(str, range(6)))

@@ -60,6 +60,7 @@ def test_an_undo_leaves_a_later_edit_alone(worker, folder):
     assert (folder / "new.md").read_text() == "Mine."
 
 
+@pytest.mark.patches_worker
 def test_recalls_are_pruned_and_changes_are_not(worker, folder, monkeypatch):
     monkeypatch.setattr(log, "MAX_EVENTS", 2)
     change_by(worker, "memory_save", name="first", **SAVE)

@@ -138,14 +138,23 @@ def _beside(file: Staged, data: bytes, prepared: set[str]) -> contextlib.Abstrac
 def _replace(ref: MemoryRef, file: Staged, ready: str | None, respelt: Staged | None) -> None:
     # Editors take no lock, so each step looks again at the last moment.
     if respelt:
-        if not (os.path.exists(file.path) and os.path.samefile(file.path, respelt.path)):
-            _expect(file.path, ref.name, None)
-        files.put_in_place(respelt.path, file.path, partial(_expect, respelt.path, ref.name, respelt.old))
+        _respell(ref.name, respelt, file.path)
     check = partial(_expect, file.path, ref.name, (respelt or file).old)
     if ready:
         files.put_in_place(ready, file.path, check)
     else:
         files.remove(file.path, check)
+
+
+def _respell(name: str, old: Staged, path: str) -> None:
+    source = old.path
+    if os.path.exists(path) and os.path.samefile(path, source):
+        # Some systems ignore a rename of a file onto itself. A crash leaves the note under the name in between.
+        source = f"{path}.{os.urandom(4).hex()}.md"
+        files.put_in_place(old.path, source, partial(_expect, old.path, name, old.old))
+    else:
+        _expect(source, name, old.old)
+    files.put_in_place(source, path, partial(_expect, path, name, None))
 
 
 def _sweep(folder: str) -> None:

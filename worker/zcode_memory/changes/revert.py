@@ -1,5 +1,6 @@
 """Returning the files of one change to what they were, as far as nobody has changed them since."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -47,12 +48,12 @@ class Reverter:
     def run(self) -> None:
         records = [record for record, _ in self._ledger.records("change = ? AND NOT undone", self._row.id)]
         notes = [record for record in records if not record.is_index]
-        indexes: dict[str, list[Record]] = {key: [] for r in records for key in (r.ref.key, r.old_ref.key)}
+        projects = defaultdict[str, list[Record]](list)
         for record in records:
-            if record.is_index:
-                indexes[record.ref.key].append(record)
+            for key in dict.fromkeys((record.ref.key, record.old_ref.key)):
+                projects[key].append(record)
         steps = [partial(self._note, record) for record in notes]
-        index_steps = [partial(self._index, key, own) for key, own in indexes.items()]
+        index_steps = [partial(self._index, key, own) for key, own in projects.items()]
         if self._row.kind:
             self._in_batches(steps)
             self._in_batches(index_steps)
@@ -148,14 +149,11 @@ class Reverter:
         later = "memory = ? AND position > ? AND NOT undone AND undoes IS NULL"
         return bool(self._ledger.records(later, record.memory, self._row.position, limit=1))
 
-    def _index(self, key: str, records: list[Record]) -> None:
+    def _index(self, key: str, in_project: list[Record]) -> None:
         change, ref, text = self._change, MemoryRef(key, INDEX), self._ledger.text
         spared = {canonical(place.name) for r in self._spared for place in (r.ref, r.old_ref) if place.key == key}
-        reverted = {
-            record: data
-            for record, data in self._reverted.items()
-            if key in (record.ref.key, record.old_ref.key) and may_have_entry(record.ref)
-        }
+        records = [record for record in in_project if record.is_index]
+        reverted = {r: self._reverted[r] for r in in_project if r in self._reverted and may_have_entry(r.ref)}
         if not (records or reverted):
             return
         is_exact, now = bool(records) and not spared, change.read(ref)

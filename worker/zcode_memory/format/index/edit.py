@@ -19,7 +19,7 @@ from zcode_memory.format.text import Editable
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 # A line with one of these may spell a name in another way.
-_INDIRECT = re.compile(r"[%\\&]|\[\[")
+_INDIRECT = ("%", "\\", "&", "[[")
 _LONGEST_WRAP = 50
 
 
@@ -221,7 +221,8 @@ class Index:
         if name is None or self.names.defined:
             return range(len(self.lines))
         plain = re.sub(r"[\x00-\x7f]?[^\x00-\x7f].*", "", name, flags=re.DOTALL)  # NFD spells the rest otherwise.
-        return [number for number, line in enumerate(self.lines) if plain in line or _INDIRECT.search(line)]
+        signs = filter(self.text.__contains__, (plain, *_INDIRECT))
+        return sorted({number for sign in signs for number, line in enumerate(self.lines) if sign in line})
 
     def _is_wrapped(self, number: int) -> bool:
         """Tell whether the line goes on with the text of a list item."""
